@@ -1,0 +1,1 @@
+"""Turn a CSV file into a CART decision tree."""

@@ -1,0 +1,1 @@
+"""Arrays to a tree. Knows no column names, files or terminals."""

@@ -1,0 +1,1 @@
+"""CSV text to cells, cells to a schema, and both to arrays."""

@@ -1,0 +1,40 @@
+"""What a column is. A model carries this, so that a cell means the same in every command.
+
+Every column is encoded as float64, with NaN for a missing cell:
+
+    NUMBER     the number; infinities become the largest finite numbers
+    DATE       microseconds since 1970-01-01 00:00 UTC
+    TIME       microseconds since midnight
+    CATEGORY   the index of the level, or UNSEEN for one that training never saw
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+UNSEEN = -1
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    DATE = "date"
+    TIME = "time"
+    CATEGORY = "category"
+
+
+class Task(StrEnum):
+    CLASSIFICATION = "classification"
+    REGRESSION = "regression"
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    # Categories: each level in its commonest spelling, then every spelling that training saw.
+    levels: tuple[str, ...] = ()
+    spellings: tuple[tuple[str, ...], ...] = ()
+    # The spellings, besides an empty cell, that training read as missing.
+    blanks: tuple[str, ...] = ()
+    # Dates and times: the coarsest of a day, minute, second, millisecond and microsecond that
+    # divides every training value. Thresholds are multiples of it.
+    step: int = 0

@@ -1,0 +1,1 @@
+"""A schema and a tree together: training, validation, metrics and storage."""

@@ -1,0 +1,39 @@
+"""What a model remembers of its training."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Score:
+    squared_error: float  # the Brier score, for classes
+    accuracy: float | None = None
+
+
+@dataclass(frozen=True)
+class PruningStep:
+    """One size that the tree could have been cut to. Errors are mean squared errors."""
+
+    leaves: int
+    training_error: float
+    validated_error: float | None
+    options: str  # the options of `cart train` that give this tree without validation
+    chosen: bool
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """How well the tree should do on new rows, beside always giving the majority or mean."""
+
+    tree: Score
+    baseline: Score
+    folds: int | None  # None when a validation file was used
+
+
+@dataclass(frozen=True)
+class Record:
+    criterion: str
+    shrink: float
+    weighted: bool  # whether row or class weights make a node's weight differ from its rows
+    baseline: tuple[float, ...]  # the training class shares or mean, free of class weights
+    steps: tuple[PruningStep, ...]  # a short selection, smallest tree first; empty if unpruned
+    estimate: Estimate | None
