@@ -1,0 +1,147 @@
+"""The one description of a split and of a path. Every view and export starts from it."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cart_cli.core.tree import LEAF, Tree
+
+EVERY_LEVEL = -1
+
+
+class Condition(NamedTuple):
+    """The cells of one column that pass.
+
+    `levels` has a bit for each level. A negative number has endless leading ones, so it stands
+    for "all but these", which takes in the levels that training never saw. A column of numbers
+    has EVERY_LEVEL, or 0 when only missing cells pass.
+    """
+
+    column: int
+    missing: bool
+    levels: int = EVERY_LEVEL
+    low: float = -math.inf  # low <= x < high
+    high: float = math.inf
+
+    def merged(self, other: "Condition") -> "Condition":
+        low, high = max(self.low, other.low), min(self.high, other.high)
+        levels = self.levels & other.levels if low < high else 0
+        return Condition(self.column, self.missing and other.missing, levels, low, high)
+
+    @property
+    def bounded(self) -> bool:
+        return self.low > -math.inf or self.high < math.inf
+
+
+def level_indices(levels: int) -> list[int]:
+    """The positions of the ones in `levels`, which must not be negative."""
+    bits, indices = f"{levels:b}"[::-1], [-1]
+    while (index := bits.find("1", indices[-1] + 1)) >= 0:
+        indices.append(index)
+    return indices[1:]
+
+
+class Branches:
+    """What a row must meet to step from a node's parent to the node."""
+
+    def __init__(self, tree: Tree) -> None:
+        # Lists, because they are read one item at a time.
+        self.parent: list[int] = tree.parents().tolist()
+        self.depth: list[int] = tree.depths().tolist()
+        self.right: list[int] = tree.right.tolist()
+        self.column: list[int] = tree.column.tolist()
+        self.larger_left: list[bool] = tree.larger_left().tolist()
+        self._threshold: list[float] = tree.threshold.tolist()
+        self._missing_left: list[bool] = tree.missing_left.tolist()
+        self._saw_missing: list[bool] = tree.saw_missing.tolist()
+        self._level_start: list[int] = tree.level_start.tolist()
+        self._level: list[int] = tree.level.tolist()
+        self._level_left: list[bool] = tree.level_left.tolist()
+
+    def is_leaf(self, node: int) -> bool:
+        return self.column[node] == LEAF
+
+    def is_left(self, node: int) -> bool:
+        return node == self.parent[node] + 1
+
+    def last_below(self, node: int) -> int:
+        """A subtree is the run of nodes from its top to this one."""
+        while not self.is_leaf(node):
+            node = self.right[node]
+        return node
+
+    def exact(self, node: int) -> Condition:
+        """Exactly the cells that go to `node`, whether or not training saw their like."""
+        split, left = self.parent[node], self.is_left(node)
+        column, threshold = self.column[split], self._threshold[split]
+        missing = self._missing_left[split] == left
+        if math.isnan(threshold):
+            if self.larger_left[split] == left:
+                return Condition(column, missing, ~self._levels(split, not left))
+            return Condition(column, missing, self._levels(split, left))
+        if math.isinf(threshold):
+            return Condition(column, missing, EVERY_LEVEL if left else 0)
+        if left:
+            return Condition(column, missing, high=threshold)
+        return Condition(column, missing, low=threshold)
+
+    def seen(self, node: int) -> Condition:
+        """`exact`, less the blanks and levels that the parent's training rows did not have."""
+        split, exact = self.parent[node], self.exact(node)
+        missing = exact.missing and self._saw_missing[split]
+        if math.isnan(self._threshold[split]):
+            return Condition(exact.column, missing, self._levels(split, self.is_left(node)))
+        return exact if missing == exact.missing else exact._replace(missing=missing)
+
+    def _levels(self, split: int, left: bool) -> int:
+        entries = range(self._level_start[split], self._level_start[split + 1])
+        return sum(1 << self._level[i] for i in entries if self._level_left[i] == left)
+
+    def path(self, node: int) -> list[Condition]:
+        """What every row at `node` meets: a condition for each column, in order of first use."""
+        steps = []
+        while node:
+            steps.append(self.exact(node))
+            node = self.parent[node]
+        merged: dict[int, Condition] = {}
+        for step in reversed(steps):
+            _narrow(merged, step)
+        return list(merged.values())
+
+    def paths(self, view: "View") -> Iterator[tuple[int, list[Condition]]]:
+        """Each end of `view` with its `path`, at a cost that does not grow with the depth."""
+        stack = [(view.top, {step.column: step for step in self.path(view.top)})]
+        while stack:
+            node, merged = stack.pop()
+            if view.is_end(node):
+                yield node, list(merged.values())
+            else:
+                stack.append(
+                    (self.right[node], _narrow(dict(merged), self.exact(self.right[node])))
+                )
+                stack.append((node + 1, _narrow(merged, self.exact(node + 1))))
+
+
+def _narrow(merged: dict[int, Condition], step: Condition) -> dict[int, Condition]:
+    earlier = merged.get(step.column)
+    merged[step.column] = step if earlier is None else earlier.merged(step)
+    return merged
+
+
+class View:
+    """The part of a tree that is shown: `top` and at most `depth` levels below it."""
+
+    def __init__(self, branches: Branches, depth: int | None = None, top: int = 0) -> None:
+        self.branches, self.top = branches, top
+        self._floor = math.inf if depth is None else branches.depth[top] + depth
+        below = range(top, branches.last_below(top) + 1)
+        self.nodes = [node for node in below if branches.depth[node] <= self._floor]
+        self.ends = [node for node in self.nodes if self.is_end(node)]
+        self.cut = {
+            node: (branches.last_below(node) - node) // 2 + 1
+            for node in self.ends
+            if not branches.is_leaf(node)
+        }  # how many leaves lie hidden under each end that is not a leaf
+
+    def is_end(self, node: int) -> bool:
+        return self.branches.is_leaf(node) or self.branches.depth[node] >= self._floor

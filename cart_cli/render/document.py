@@ -1,0 +1,133 @@
+"""The model as JSON: `cart show --json` and `cart export --format json`."""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from cart_cli.data.schema import Column, Kind
+from cart_cli.model.importance import gain_shares
+from cart_cli.model.model import Model
+from cart_cli.render.conditions import Branches, Condition, View, level_indices
+from cart_cli.render.figures import Figures
+from cart_cli.render.wording import ALL_ROWS, RuleWriter, condition_text, threshold_text
+
+FORMAT = 1
+
+Object = dict[str, Any]
+
+
+def json_lines(document: Object) -> Iterator[str]:
+    """JSON with a line for each entry of a list of objects, so that it reads and diffs well."""
+    yield "{"
+    for position, (key, value) in enumerate(document.items(), 1):
+        comma = "," if position < len(document) else ""
+        if value and isinstance(value, list) and isinstance(value[0], dict):
+            yield f'  "{key}": ['
+            yield ",\n".join([f"    {json.dumps(entry)}" for entry in value])
+            yield f"  ]{comma}"
+        else:
+            yield f'  "{key}": {json.dumps(value)}{comma}'
+    yield "}"
+
+
+def tree_document(model: Model, depth: int | None = None, node: int = 0) -> Object:
+    view, figures = View(Branches(model.tree), depth, node), Figures(model)
+    nodes = []
+    for shown in view.nodes:
+        entry: Object = {
+            "id": shown,
+            "parent": view.branches.parent[shown] if shown else None,
+            "depth": view.branches.depth[shown],
+            "condition": (
+                condition_text(model.features, view.branches.seen(shown)) if shown else ALL_ROWS
+            ),
+            "leaf": view.branches.is_leaf(shown),
+            **_outcome(model, figures, shown),
+        }
+        if shown in view.cut:
+            entry["hidden_leaves"] = view.cut[shown]
+        elif not view.branches.is_leaf(shown):
+            entry["split"] = _split(model, view.branches.exact(shown + 1)) | {
+                "left": shown + 1,
+                "right": view.branches.right[shown],
+            }
+        nodes.append(entry)
+    return _heading(model) | {
+        "hidden_nodes": model.tree.n_nodes - len(nodes),
+        "columns": [_column(column) for column in model.features],
+        "nodes": nodes,
+    }
+
+
+def rules_document(model: Model, depth: int | None = None, node: int = 0) -> Object:
+    view, figures = View(Branches(model.tree), depth, node), Figures(model)
+    writer = RuleWriter(model.features)
+    rules = [
+        {"id": end, "rule": writer.sentence(path), "leaf": end not in view.cut}
+        | _outcome(model, figures, end)
+        for end, path in view.branches.paths(view)
+    ]
+    return _heading(model) | {"rules": rules}
+
+
+def importance_document(model: Model) -> Object:
+    return _heading(model) | {"importance": [entry._asdict() for entry in gain_shares(model)]}
+
+
+def pruning_document(model: Model) -> Object:
+    return _heading(model) | {"pruning": [asdict(step) for step in model.record.steps]}
+
+
+def _heading(model: Model) -> Object:
+    return {
+        "format": FORMAT,
+        "task": model.task.value,
+        "target": model.target.name,
+        "classes": list(model.target.levels) or None,
+        "criterion": model.record.criterion,
+        "shrink": model.record.shrink,
+        "rows": int(model.tree.rows[0]),
+        "leaves": model.tree.n_leaves,
+        "depth": int(model.tree.depths().max()),
+    }
+
+
+def _column(column: Column) -> Object:
+    entry: Object = {"name": column.name, "kind": column.kind.value, "blanks": column.blanks}
+    if column.kind is Kind.CATEGORY:
+        entry |= {"levels": column.levels, "spellings": column.spellings}
+    return entry
+
+
+def _outcome(model: Model, figures: Figures, node: int) -> Object:
+    tree = model.tree
+    outcome: Object = {
+        "rows": figures.rows[node],
+        "weight": float(tree.weight[node]),
+        "impurity": float(tree.impurity[node]),
+    }
+    if figures.classifies:
+        return outcome | {
+            "prediction": model.target.levels[figures.winner[node]],
+            "probabilities": tree.predicted[node].tolist(),
+            "observed": tree.observed[node].tolist(),
+        }
+    return outcome | {"prediction": figures.value[node], "observed": float(tree.observed[node, 0])}
+
+
+def _split(model: Model, left: Condition) -> Object:
+    """The test that sends a present cell left, and the side that a missing one takes."""
+    column = model.features[left.column]
+    split: Object = {"column": column.name}
+    if left.high < math.inf:
+        value = left.high if column.kind is Kind.NUMBER else threshold_text(column, left.high)
+        split |= {"test": "<", "value": value}
+    elif column.kind is Kind.CATEGORY:
+        listed = level_indices(max(left.levels, ~left.levels))
+        split["test"] = "not in" if left.levels < 0 else "in"
+        split["value"] = [column.levels[index] for index in listed]
+    else:
+        split["test"] = "present"
+    return split | {"missing": "left" if left.missing else "right"}

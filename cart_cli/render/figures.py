@@ -1,0 +1,107 @@
+"""What a node predicts and what its training rows were, rounded for reading."""
+
+import math
+
+import numpy as np
+
+from cart_cli.data.schema import Task
+from cart_cli.model.model import Model
+from cart_cli.render.palette import ACCENT_STYLE, class_style
+from cart_cli.render.terminal import visible
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    if 0 < share < 0.0095:
+        return "<0.1%" if share < 0.0005 else f"{share:.1%}"
+    if 0.9905 < share < 1 - 1e-12:
+        return ">99.9%" if share >= 0.9995 else f"{share:.1%}"
+    return f"{share:.0%}"
+
+
+def number_format(scale: float, largest: float) -> str:
+    """One format for a column of numbers, fine enough to show three digits of `scale`."""
+    if not (0 < scale < math.inf and 0 < largest < math.inf):
+        return ".6g"
+    decimals = 2 - math.floor(math.log10(scale))
+    if decimals <= 7 and largest < 1e15:
+        return f"z,.{max(decimals, 0)}f"
+    return f".{min(max(decimals + math.floor(math.log10(largest)), 2), 16)}e"
+
+
+def headline(model: Model) -> str:
+    tree = model.tree
+    return " · ".join(
+        [
+            visible(model.target.name),
+            model.task.value,
+            counted(int(tree.rows[0]), "row"),
+            counted(tree.n_leaves, "leaf", "leaves"),
+            f"depth {int(tree.depths().max()):,}",
+        ]
+    )
+
+
+class Figures:
+    """The figures of every node."""
+
+    def __init__(self, model: Model) -> None:
+        tree = model.tree
+        self.classifies = model.task is Task.CLASSIFICATION
+        self.classes = [visible(label) for label in model.target.levels]
+        self.shrunk = not np.array_equal(tree.observed, tree.predicted)
+        self.weighted = model.record.weighted
+        self.rows: list[int] = tree.rows.tolist()
+        self.winner: list[int] = tree.predicted.argmax(axis=1).tolist()
+        # The probability of the winning class, or the predicted number.
+        self.value: list[float] = tree.predicted.max(axis=1).tolist()
+        self.observed = tree.observed
+        self._variance = tree.impurity
+        sizes = np.sort(np.abs(tree.predicted[:, 0]))
+        scales = [self._deviation(0), float(sizes[len(sizes) // 2])]
+        self._format = number_format(min(filter(None, scales), default=0), float(sizes[-1]))
+
+    def number(self, value: float) -> str:
+        return format(value, self._format)
+
+    def prediction(self, node: int) -> str:
+        return self.classes[self.winner[node]] if self.classifies else self.number(self.value[node])
+
+    def style(self, node: int) -> str:
+        return "bold " + (class_style(self.winner[node]) if self.classifies else ACCENT_STYLE)
+
+    def confidence(self, node: int) -> str:
+        return percent(self.value[node])
+
+    def mean(self, node: int) -> str:
+        return self.number(self.observed[node, 0])
+
+    def spread(self, node: int) -> str:
+        return self.number(self._deviation(node))
+
+    def _deviation(self, node: int) -> float:
+        return math.sqrt(max(self._variance[node], 0))
+
+    def commonest(self, node: int, count: int) -> list[tuple[int, float]]:
+        """Up to `count` classes of the node's training rows, with their shares, largest first."""
+        shares = self.observed[node]
+        order = (-shares).argsort(kind="stable")[:count].tolist()
+        return [(index, float(shares[index])) for index in order if shares[index] > 0]
+
+    def training_rows(self, node: int) -> str:
+        """`91% versicolor, 9% virginica`, or `mean 7.98, sd 2.61`."""
+        if not self.classifies:
+            return f"mean {self.mean(node)}, sd {self.spread(node)}"
+        parts = [f"{percent(share)} {self.classes[i]}" for i, share in self.commonest(node, 4)]
+        return ", ".join(parts if len(parts) < 4 else [*parts[:3], "…"])
+
+    def shrinkage_note(self) -> str:
+        what = "shares" if self.classifies else "mean"
+        return (
+            f"A prediction differs from the {what} of its own training rows because it is shrunk"
+            " toward the nodes above, most where rows are few. Train with --shrink 0 to stop that."
+        )

@@ -1,0 +1,70 @@
+"""Tables of how much each column matters."""
+
+from collections.abc import Iterator, Sequence
+
+from cart_cli.model.importance import Harm, gain_shares
+from cart_cli.model.model import Model
+from cart_cli.render.figures import headline, number_format, percent
+from cart_cli.render.palette import ACCENT_STYLE
+from cart_cli.render.terminal import Line, bar, dim, note, table
+
+BAR_COLUMNS = 28
+MOST_UNUSED_NAMES = 12
+NO_SPLITS = "The tree has no splits, so no column matters to it."
+
+
+def importance_lines(model: Model) -> Iterator[Line]:
+    """`cart show --importance`"""
+    yield [(headline(model), "bold")]
+    yield ""
+    shares = gain_shares(model)
+    used = [entry for entry in shares if entry.splits]
+    if not used:
+        yield NO_SPLITS
+        return
+    rows: list[list[Line]] = [[dim("column"), dim("splits"), dim("gain")]]
+    for column, share, splits in used:
+        rows.append([column, f"{splits:,}", percent(share), _bar(share, used[0].share)])
+    yield from table(rows, "<>><")
+    yield ""
+    if unused := [entry.column for entry in shares if not entry.splits]:
+        more = len(unused) - MOST_UNUSED_NAMES
+        names = ", ".join(unused[:MOST_UNUSED_NAMES]) + (f" and {more:,} more" if more > 0 else "")
+        yield from note(f"Not used: {names}.")
+    yield from note(
+        "Gain is the column's share of all the impurity that the splits removed in training."
+        " To measure what matters on other rows, run cart evaluate --importance."
+    )
+
+
+def permutation_lines(harms: Sequence[Harm]) -> Iterator[Line]:
+    """`cart evaluate --importance`"""
+    if not harms:
+        yield NO_SPLITS
+        return
+    classifies = harms[0].accuracy_lost is not None
+    largest = max(abs(harm.increase) for harm in harms)
+    style = ".4f" if classifies else number_format(largest, largest)
+    headings = ["column shuffled", "accuracy" if classifies else ""]
+    rows = [[dim(text) for text in [*headings, "Brier score" if classifies else "RMSE"]]]
+    for column, increase, sd, lost in harms:
+        rows.append(
+            [
+                column,
+                "" if lost is None else f"{-lost:+z.1%}",
+                ("+" if increase >= 0 else "") + format(increase, style),
+                dim(f"± {sd:{style}}"),
+                _bar(increase, largest, 20),
+            ]
+        )
+    yield from table(rows, "<>><<")
+    yield ""
+    yield from note(
+        "Each row is the change in the scores when that column's values are shuffled between rows:"
+        " the mean of several shuffles, ± their standard deviation."
+        " A column that the tree does not use changes nothing."
+    )
+
+
+def _bar(value: float, largest: float, columns: int = BAR_COLUMNS) -> Line:
+    return [(bar(value / (largest or 1), columns), ACCENT_STYLE)]

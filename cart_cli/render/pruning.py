@@ -1,0 +1,103 @@
+"""Tree size against error: `cart show --pruning`."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cart_cli.data.schema import Task
+from cart_cli.model.model import Model
+from cart_cli.model.record import PruningStep
+from cart_cli.render.figures import headline, number_format
+from cart_cli.render.palette import ACCENT_STYLE
+from cart_cli.render.terminal import Line, bar, dim, note, screen_width, table, width
+
+BAR_COLUMNS = 20
+NOT_PRUNED = (
+    "This tree was not pruned, so there are no other sizes to compare it with."
+    " Training with --prune auto, on enough rows to validate, gives them."
+)
+
+
+class Point(NamedTuple):
+    step: PruningStep
+    training: float
+    validated: float | None
+
+    @property
+    def judged(self) -> float:
+        return self.training if self.validated is None else self.validated
+
+
+class Curve:
+    """The pruning steps, with errors in the measure that `cart evaluate` reports."""
+
+    def __init__(self, model: Model) -> None:
+        regression = model.task is Task.REGRESSION
+        self.measure = "RMSE" if regression else "Brier score"
+
+        def error(squared: float) -> float:
+            return math.sqrt(max(squared, 0)) if regression else squared
+
+        self.points = [
+            Point(
+                step,
+                error(step.training_error),
+                None if step.validated_error is None else error(step.validated_error),
+            )
+            for step in model.record.steps
+        ]
+        self.validated = any(point.validated is not None for point in self.points)
+        self.largest = max((max(p.training, p.judged) for p in self.points), default=0)
+        self.format = number_format(self.largest / 3, self.largest)
+        estimate = model.record.estimate
+        self.source = (
+            f"by {estimate.folds}-fold cross-validation"
+            if estimate and estimate.folds
+            else "on the validation file"
+        )
+
+    def explanation(self) -> str:
+        text = f"Errors are the {self.measure}: lower is better. "
+        if not self.validated:
+            return text + "Training error always falls with size; --prune auto also validates."
+        text += f"Validated error is measured {self.source}."
+        best = min(self.points, key=lambda point: point.judged)
+        if any(p.step.chosen and p.judged > best.judged for p in self.points):
+            text += " A smaller tree is chosen where the difference is slight."
+        return text
+
+
+def pruning_lines(model: Model) -> Iterator[Line]:
+    yield [(headline(model), "bold")]
+    yield ""
+    curve = Curve(model)
+    if not curve.points:
+        yield from note(NOT_PRUNED)
+        return
+    lines = list(_table(curve, BAR_COLUMNS))
+    if (excess := max(map(width, lines)) - screen_width()) > 0:
+        lines = list(_table(curve, max(BAR_COLUMNS - excess, 8)))
+    yield from lines
+    yield ""
+    yield from note(curve.explanation())
+    yield from note("For a row's tree, add its options to the same cart train command.")
+
+
+def _table(curve: Curve, bar_columns: int) -> Iterator[Line]:
+    headings = ["", "leaves", "training", "validated" if curve.validated else "", "", "options"]
+    rows = [[dim(text) for text in headings]]
+    for point in curve.points:
+        chosen = point.step.chosen
+        style = "bold" if chosen else ""
+        drawn = bar(point.judged / (curve.largest or 1), bar_columns)
+        rows.append(
+            [
+                [("chosen →" if chosen else "", style)],
+                [(f"{point.step.leaves:,}", style)],
+                [(format(point.training, curve.format), style)],
+                [("" if point.validated is None else format(point.validated, curve.format), style)],
+                [(drawn, "green" if chosen else ACCENT_STYLE)],
+                [(point.step.options, style or "dim")],
+            ]
+        )
+    return table(rows, "<>>><<")
