@@ -1,0 +1,82 @@
+"""Arguments and options that several commands share."""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from cart_cli.cli.messages import report_notice
+from cart_cli.errors import OptionError
+
+if TYPE_CHECKING:
+    from cart_cli.model.model import Model
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+# Completes as a file name. Whether it exists is a matter of data, not usage, so is checked later.
+FILE = click.Path(readable=False, allow_dash=True)
+
+
+class Option(click.Option):
+    """An option that `SectionedCommand` lists under a heading."""
+
+    def __init__(self, *names: Any, section: str = "Options", **settings: Any) -> None:
+        super().__init__(*names, **settings)
+        self.section = section
+
+
+class SectionedCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (row := parameter.get_help_record(ctx)):
+                sections.setdefault(getattr(parameter, "section", "Options"), []).append(row)
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+
+def section(heading: str) -> Callable[..., Callable[[Command], Command]]:
+    """`click.option`, for the options under one heading."""
+    return lambda *names, **settings: click.option(*names, cls=Option, section=heading, **settings)
+
+
+def reading_options(command: Command) -> Command:
+    """Adds the fields of `ReadOptions`: take them as `**reading`, for `ReadOptions(**reading)`."""
+    option = section("Reading")
+    options: list[Callable[[Command], Command]] = [
+        option("--delimiter", metavar="CHAR", help="Between cells. Default: , ; tab or | as found."),
+        option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16. Default: UTF-8."),
+        option("--decimal", metavar="CHAR", help="The decimal mark, . or , if it is in doubt."),
+        option("--na", metavar="TOKEN", multiple=True, help="Also means missing. Repeatable."),
+        option("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y, if it is in doubt."),
+    ]
+    for add in reversed(options):
+        command = add(command)
+    return command
+
+
+model_argument = click.argument("model_path", metavar="MODEL", type=FILE)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+
+
+def open_model(path: str) -> "Model":
+    from cart_cli.model import storage
+
+    if path != "-":
+        return storage.load(path)
+    if sys.stdin.isatty():
+        raise OptionError("A model cannot be typed in. Name its file, or pipe it to this command.")
+    return storage.read(sys.stdin.buffer, "standard input")
+
+
+def data_source(paths: Sequence[str], *others: str | None) -> Sequence[str]:
+    """The files to read: standard input if none is named. `others` are the command's other inputs."""
+    paths = paths or ("-",)
+    n_piped = [*paths, *others].count("-")
+    if n_piped > 1:
+        raise OptionError("Only one input can come from standard input. Name a file for the other.")
+    if "-" in (*paths, *others) and sys.stdin.isatty():
+        report_notice("Waiting for CSV from the keyboard. Ctrl-D ends it; or name a file instead.")
+    return paths
