@@ -34,6 +34,26 @@ class Tree(NamedTuple):
     observed: Floats  # (nodes, outputs): weighted class shares, or the mean, of the node's rows
     predicted: Floats  # the same after shrinkage
 
+    @classmethod
+    def of_leaves(cls, rows: Ints, weight: Floats, impurity: Floats, observed: Floats) -> "Tree":
+        """These nodes with no splits filled in."""
+        n_nodes = len(rows)
+        return cls(
+            column=np.full(n_nodes, LEAF),
+            right=np.full(n_nodes, LEAF),
+            threshold=np.zeros(n_nodes),
+            missing_left=np.zeros(n_nodes, np.bool_),
+            saw_missing=np.zeros(n_nodes, np.bool_),
+            level_start=np.zeros(n_nodes + 1, np.int64),
+            level=np.zeros(0, np.int64),
+            level_left=np.zeros(0, np.bool_),
+            rows=rows,
+            weight=weight,
+            impurity=impurity,
+            observed=observed,
+            predicted=observed,
+        )
+
     @property
     def n_nodes(self) -> int:
         return len(self.column)
@@ -50,7 +70,8 @@ class Tree(NamedTuple):
         """For each node, whether its left child weighs at least as much as its right."""
         splits = self.splits()
         larger = np.zeros(self.n_nodes, np.bool_)
-        larger[splits] = self.weight[splits + 1] >= self.weight[self.right[splits]]
+        # The margin keeps rounding in the sums of weights from breaking a tie.
+        larger[splits] = self.weight[splits + 1] >= self.weight[self.right[splits]] * (1 - 1e-11)
         return larger
 
     def parents(self) -> Ints:

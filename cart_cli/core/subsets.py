@@ -1,0 +1,140 @@
+"""Finds the best way to part a category's levels in two, from the sums of each level."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cart_cli.arrays import Flags, Floats, Ints
+from cart_cli.core.impurity import NO_GAIN, Node, beats, gain
+from cart_cli.core.kernel import kernel
+from cart_cli.core.sorting import RANK_SHIFT, ROW_MASK, sort_words
+from cart_cli.core.splitting import Targets, add_rows
+
+EVERY_SUBSET_UP_TO = 10
+
+
+class Groups(NamedTuple):
+    """The rows of one node, grouped by their value in one column. Missing ones come last."""
+
+    rows: Ints
+    weight: Floats
+    sums: Floats  # flat: the first group's sums, then the second's
+    order: Ints  # working space
+    left: Flags  # the answer: which groups go left
+
+    @classmethod
+    def empty(cls, size: int, n_sums: int) -> "Groups":
+        rows, order = np.empty((2, size), np.int64)
+        return cls(rows, np.empty(size), np.empty(size * n_sums), order, np.empty(size, np.bool_))
+
+
+@kernel
+def group_entries(entries: Ints, targets: Targets, n_sums: int, groups: Groups) -> int:
+    n_groups = start = 0
+    for end in range(1, len(entries) + 1):
+        if end == len(entries) or entries[end] >> RANK_SHIFT != entries[start] >> RANK_SHIFT:
+            sums = groups.sums[n_groups * n_sums : (n_groups + 1) * n_sums]
+            groups.weight[n_groups] = add_rows(entries[start:end], targets, sums)
+            groups.rows[n_groups] = end - start
+            n_groups += 1
+            start = end
+    return n_groups
+
+
+@kernel
+def best_subset(
+    node: Node, groups: Groups, n_groups: int, has_missing: bool, sums: Floats
+) -> float:
+    """The best gain. Leaves its subset in `groups.left`, with the first level on the left."""
+    best = NO_GAIN
+    if len(sums) > 2 and n_groups - has_missing <= EVERY_SUBSET_UP_TO:
+        best = _try_every_subset(node, groups, n_groups, sums)
+    else:
+        order = groups.order[:n_groups]
+        # With two classes, the order by the first is only the reverse of that by the second.
+        for k in range(len(sums) == 2, len(sums)):
+            if len(sums) == 1 or node.sums[k] > 0:
+                _order_by_mean(groups, k, len(sums), order)
+                best = _keep_best_prefix(node, groups, order, n_groups, best, sums)
+        if has_missing:
+            order[0] = n_groups - 1
+            best = _keep_best_prefix(node, groups, order[:1], n_groups, best, sums)
+    if not groups.left[0]:
+        for group in range(n_groups):
+            groups.left[group] = not groups.left[group]
+    return best
+
+
+@kernel
+def best_prefix(node: Node, groups: Groups, order: Ints, sums: Floats) -> tuple[float, int]:
+    """The best gain from sending the first few groups of `order` left, and how many that is."""
+    best, best_size = NO_GAIN, 0
+    rows, weight = 0, 0.0
+    for k in range(len(sums)):
+        sums[k] = 0.0
+    for i in range(len(order)):
+        rows, weight = _move(groups, order[i], 1, rows, weight, sums)
+        found = gain(node, rows, weight, sums)
+        if beats(node, found, best):
+            best, best_size = found, i + 1
+    return best, best_size
+
+
+@kernel
+def _keep_best_prefix(
+    node: Node, groups: Groups, order: Ints, n_groups: int, best: float, sums: Floats
+) -> float:
+    found, size = best_prefix(node, groups, order, sums)
+    if not beats(node, found, best):
+        return best
+    for group in range(n_groups):
+        groups.left[group] = False
+    for group in order[:size]:
+        groups.left[group] = True
+    return found
+
+
+@kernel
+def _order_by_mean(groups: Groups, k: int, n_sums: int, order: Ints) -> None:
+    largest = 1e-300
+    for group in range(len(order)):
+        largest = max(largest, abs(groups.sums[group * n_sums + k]) / groups.weight[group])
+    # Each mean becomes the leading 38 bits of a word that ends in its group. The rounding also
+    # keeps equal means in the order of their levels, whatever the target's unit.
+    for group in range(len(order)):
+        mean = groups.sums[group * n_sums + k] / groups.weight[group]
+        order[group] = (int((mean / largest + 1) * 2.0**36 + 0.5) << 25) | group
+    sort_words(order)
+    for i in range(len(order)):
+        order[i] &= ROW_MASK >> 7
+
+
+@kernel
+def _try_every_subset(node: Node, groups: Groups, n_groups: int, sums: Floats) -> float:
+    """Visits the subsets in Gray code order, in which each differs from the last by one group."""
+    best, best_subset = NO_GAIN, 0
+    rows, weight, subset = 0, 0.0, 0
+    for k in range(len(sums)):
+        sums[k] = 0.0
+    for step in range(1, 1 << (n_groups - 1)):
+        group = 0
+        while not step >> group & 1:
+            group += 1
+        subset ^= 1 << group
+        rows, weight = _move(groups, group, 2 * (subset >> group & 1) - 1, rows, weight, sums)
+        found = gain(node, rows, weight, sums)
+        if beats(node, found, best):
+            best, best_subset = found, subset
+    for group in range(n_groups):
+        groups.left[group] = best_subset >> group & 1 == 1
+    return best
+
+
+@kernel
+def _move(
+    groups: Groups, group: int, sign: int, rows: int, weight: float, sums: Floats
+) -> tuple[int, float]:
+    """Adds a group to the left side, or with a sign of -1 takes it away."""
+    for k in range(len(sums)):
+        sums[k] += sign * groups.sums[group * len(sums) + k]
+    return rows + sign * groups.rows[group], weight + sign * groups.weight[group]

@@ -1,0 +1,69 @@
+"""The choices that shape a tree, checked once for the command line and the Python API alike."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from cart_cli.errors import OptionError
+
+_WHOLE_FROM = {
+    "max_depth": 0,
+    "max_leaves": 1,
+    "min_leaf": 1,
+    "min_split": 2,
+    "folds": 2,
+    "seed": 0,
+    "jobs": 1,
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`None` leaves a choice to `cart`."""
+
+    criterion: str | None = None
+    max_depth: int | None = None
+    max_leaves: int | None = None
+    min_leaf: int | None = None
+    min_split: int = 2
+    min_gain: float = 0.0
+    min_impurity: float = 0.0
+    prune: str | float = "auto"
+    folds: int | None = None
+    shrink: float | None = None
+    seed: int = 0
+    class_weight: str | Mapping[str, float] | None = None
+    jobs: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.criterion not in (None, "gini", "entropy", "variance"):
+            raise _refusal("criterion", "gini, entropy or variance", self.criterion)
+        for name, least in _WHOLE_FROM.items():
+            value = getattr(self, name)
+            if value is not None and not (
+                isinstance(value, Integral) and least <= int(value) < 2**62
+            ):
+                raise _refusal(name, f"a whole number, {least} or more", value)
+        for name in ("min_gain", "min_impurity", "shrink"):
+            value = getattr(self, name)
+            if value is not None and not _is_amount(value):
+                raise _refusal(name, "a number, 0 or more", value)
+        if self.prune not in ("auto", "none") and not _is_amount(self.prune):
+            raise _refusal("prune", "auto, none or a complexity such as 0.01", self.prune)
+        if self.folds is not None and self.prune != "auto":
+            raise OptionError("--folds applies only to --prune auto.")
+        if isinstance(self.class_weight, Mapping):
+            for weight in self.class_weight.values():
+                if not _is_amount(weight) or weight == 0:
+                    raise _refusal("class_weight", "weights above 0", weight)
+        elif self.class_weight not in (None, "balanced"):
+            raise _refusal("class_weight", "balanced or LABEL=WEIGHT,...", self.class_weight)
+
+
+def _is_amount(value: object) -> bool:
+    return isinstance(value, Real) and 0 <= float(value) < math.inf
+
+
+def _refusal(name: str, wanted: str, value: object) -> OptionError:
+    return OptionError(f"--{name.replace('_', '-')} takes {wanted}, not {value!r}.")
