@@ -11,7 +11,9 @@ from typing import NoReturn
 from cart_cli.atomic import abandon_drafts
 from cart_cli.cli.messages import erase_progress
 
-ENDING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+ENDING = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
 
 
 @contextmanager

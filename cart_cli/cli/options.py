@@ -46,7 +46,9 @@ def reading_options(command: Command) -> Command:
     """Adds the fields of `ReadOptions`: take them as `**reading`, for `ReadOptions(**reading)`."""
     option = section("Reading")
     options: list[Callable[[Command], Command]] = [
-        option("--delimiter", metavar="CHAR", help="Between cells. Default: , ; tab or | as found."),
+        option(
+            "--delimiter", metavar="CHAR", help="Between cells. Default: , ; tab or | as found."
+        ),
         option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16. Default: UTF-8."),
         option("--decimal", metavar="CHAR", help="The decimal mark, . or , if it is in doubt."),
         option("--na", metavar="TOKEN", multiple=True, help="Also means missing. Repeatable."),

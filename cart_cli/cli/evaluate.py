@@ -1,0 +1,47 @@
+"""`cart evaluate`"""
+
+from typing import Any
+
+import click
+
+from cart_cli.cli.options import (
+    FILE,
+    SectionedCommand,
+    data_source,
+    json_option,
+    model_argument,
+    open_model,
+    reading_options,
+)
+from cart_cli.cli.output import print_json
+
+
+@click.command(cls=SectionedCommand)
+@model_argument
+@click.argument("data", nargs=-1, type=FILE)
+@click.option("--importance", is_flag=True, help="Also shuffle each column, and give the harm.")
+@click.option("--weights", metavar="COL", help="The column that holds each row's weight.")
+@json_option
+@reading_options
+def evaluate(model_path: str, data: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Score a tree on DATA, beside a baseline that always gives the same answer.
+
+    DATA needs the target column. Use rows that training never saw, or the scores will flatter.
+    Without DATA, standard input is read.
+
+    \b
+    Example:
+      cart evaluate model.pkl test.csv
+      cart evaluate model.pkl test.csv --importance --json
+    """
+    source = data_source(data, model_path)
+    model = open_model(model_path)
+
+    from cart_cli.render.evaluation import as_data, evaluation_lines
+    from cart_cli.render.terminal import print_lines
+
+    evaluation = model.evaluate(source, **options)
+    if as_json:
+        print_json(as_data(model, evaluation))
+    else:
+        print_lines(evaluation_lines(model, evaluation))

@@ -1,0 +1,149 @@
+"""`cart train`"""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from cart_cli.cli.messages import progress_bar
+from cart_cli.cli.options import FILE, SectionedCommand, data_source, reading_options, section
+from cart_cli.cli.output import check_output, is_standard_output, open_output, print_json
+from cart_cli.errors import CartError, OptionError
+
+columns, growth, pruning = section("Columns"), section("Growth"), section("Pruning")
+weighting, running = section("Weights"), section("Options")
+
+
+def _prune(_ctx: click.Context, _option: click.Parameter, text: str | None) -> str | float | None:
+    if text is None or text.lower() in ("auto", "none"):
+        return text and text.lower()
+    try:
+        return float(text)
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not auto, none or a number such as 0.01.") from None
+
+
+def _class_weight(
+    _ctx: click.Context, _option: click.Parameter, text: str | None
+) -> str | dict[str, float] | None:
+    if text is None or text.lower() == "balanced":
+        return text and text.lower()
+    weights: dict[str, float] = {}
+    pending = ""
+    # A label may hold commas and equals signs, so an entry ends only at "=number".
+    for part in text.split(","):
+        label, equals, number = (pending + part).rpartition("=")
+        try:
+            weight = float(number if equals else "")
+        except ValueError:
+            pending += part + ","
+            continue
+        if label.strip() in weights:
+            raise click.BadParameter(f"{label.strip()!r} is given twice.")
+        weights[label.strip()], pending = weight, ""
+    if pending:
+        raise click.BadParameter(f"{text!r} is not 'balanced' or a list such as yes=5,no=1.")
+    return weights
+
+
+@click.command(cls=SectionedCommand)
+@click.argument("data", nargs=-1, required=True, type=FILE)
+@columns("--target", metavar="COL", required=True, help="The column to predict.")
+@columns("--features", metavar="A,B", multiple=True, help="Use only these columns.")
+@columns("--ignore", metavar="A,B", multiple=True, help="Leave these columns out.")
+@columns("--categorical", metavar="A,B", multiple=True, help="Read these as categories.")
+@columns(
+    "--task",
+    type=click.Choice(["classification", "regression"], case_sensitive=False),
+    help="Default: inferred from the target.",
+)
+@growth(
+    "--criterion",
+    type=click.Choice(["gini", "entropy", "variance"], case_sensitive=False),
+    help="Default: gini for classes, variance for numbers.",
+)
+@growth("--max-depth", metavar="N", type=int, help="At most N splits from the root to a leaf.")
+@growth("--max-leaves", metavar="N", type=int, help="At most N leaves.")
+@growth("--min-leaf", metavar="N", type=int, help="At least N rows in each leaf.")
+@growth("--min-split", metavar="N", type=int, help="Split only nodes of N rows or more.")
+@growth("--min-gain", metavar="X", type=float, help="Split only for a gain of X or more.")
+@growth("--min-impurity", metavar="X", type=float, help="Leave nodes purer than X unsplit.")
+@pruning(
+    "--prune",
+    metavar="auto|none|CP",
+    callback=_prune,
+    help="Choose the size by validation (the default), keep the whole tree, "
+    "or cut it at a complexity such as 0.01.",
+)
+@pruning("--folds", metavar="K", type=int, help="Cross-validate in K parts.")
+@pruning("--validation", metavar="FILE", type=FILE, help="Validate on this file instead.")
+@pruning("--shrink", metavar="X", type=float, help="Pull leaves toward their parents; 0 for none.")
+@pruning("--seed", metavar="N", type=int, help="Deals the rows into folds. Default: 0.")
+@weighting("--weights", metavar="COL", help="The column that holds each row's weight.")
+@weighting(
+    "--class-weight",
+    metavar="balanced|LABEL=W,...",
+    callback=_class_weight,
+    help="Make some classes count for more.",
+)
+@reading_options
+@running(
+    "-o",
+    "--output",
+    metavar="FILE",
+    type=FILE,
+    default="model.pkl",
+    help="Where to save the model. Default: model.pkl.",
+)
+@running("--force", is_flag=True, help="Replace that file even if it is not a model.")
+@running("--jobs", metavar="N", type=int, help="Use N threads. Default: all cores.")
+@running("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@running("-q", "--quiet", is_flag=True, help="Print no summary and no progress bar.")
+def train(
+    data: tuple[str, ...], output: str, force: bool, as_json: bool, quiet: bool, **options: Any
+) -> None:
+    """Grow a tree that predicts one column of DATA, save it, and say how good it is.
+
+    DATA is one or more CSV files with the same columns, or - for standard input.
+
+    \b
+    Example:
+      cart train iris.csv --target Species
+      cart train 'sales/*.csv' --target price --max-depth 4 -o price.pkl
+    """
+    piped = is_standard_output(output)
+    check_output(output, [*data, options["validation"]])
+    if piped and sys.stdout.isatty():
+        raise OptionError("A model is not text. Name a file with -o, or pipe it to a command.")
+    if not (piped or force):
+        _check_replaceable(output)
+    source = data_source(data, options["validation"])
+    typing = "-" in (*data, options["validation"]) and sys.stdin.isatty()
+
+    with progress_bar(wanted=not (quiet or typing)) as progress:
+        from cart_cli.model import api, storage
+
+        training = api.fit(source, progress=progress, **options)
+    with open_output(output) as file:
+        storage.write(training.model, file)
+
+    from cart_cli.render import summary
+    from cart_cli.render.terminal import print_lines
+
+    saved_as = None if piped else output
+    if as_json:
+        print_json(summary.as_data(training, saved_as), stderr=piped)
+    elif not quiet:
+        print_lines(summary.summary_lines(training, saved_as), stderr=piped)
+
+
+def _check_replaceable(path: str) -> None:
+    from cart_cli.model.storage import is_model
+
+    # An empty file, as `mktemp` leaves, holds nothing to lose.
+    if os.path.isfile(path) and os.path.getsize(path) and not is_model(path):
+        raise CartError(
+            f"{path} exists and is not a cart model. "
+            "Choose another file with -o, or replace it with --force."
+        )

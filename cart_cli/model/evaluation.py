@@ -1,0 +1,68 @@
+"""A model's scores on rows with known answers, each beside the baseline's."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from cart_cli.arrays import Floats, Ints
+from cart_cli.core.route import Router
+from cart_cli.data.schema import Task
+from cart_cli.model import metrics
+from cart_cli.model.importance import Harm, permutation_importance
+from cart_cli.model.metrics import ClassScore
+from cart_cli.model.model import Model
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    rows: int
+    blank_targets: int  # rows left out for having no answer
+    weighted: bool
+    scores: dict[str, float] = field(default_factory=dict)
+    # The same scores for always giving the training class shares, or the training mean.
+    baseline: dict[str, float] = field(default_factory=dict)
+    classes: dict[str, ClassScore] = field(default_factory=dict)
+    baseline_classes: dict[str, ClassScore] = field(default_factory=dict)
+    # Actual by predicted. If any labels are new to the model, an extra last row holds them.
+    confusion: list[list[float]] = field(default_factory=list)
+    importance: list[Harm] | None = None
+
+
+def evaluate(
+    model: Model,
+    values: list[Floats],
+    y: Floats,
+    weights: Floats | None,
+    n_blank_targets: int,
+    importance: bool,
+) -> Evaluation:
+    """`values` holds one array for each of `model.used_features`."""
+    leaves = Router(model.tree).leaves(values, len(y))
+    harms = permutation_importance(model, values, y, weights) if importance else None
+    found = Evaluation(len(y), n_blank_targets, weights is not None, importance=harms)
+    if model.task is Task.CLASSIFICATION:
+        return _with_class_scores(found, model, leaves, y, weights)
+    return replace(
+        found,
+        scores=metrics.regression_scores(y, model.tree.predicted[leaves, 0], weights),
+        baseline=metrics.regression_scores(y, np.array(model.record.baseline), weights),
+    )
+
+
+def _with_class_scores(
+    found: Evaluation, model: Model, leaves: Ints, y: Floats, weights: Floats | None
+) -> Evaluation:
+    shares, constant = model.tree.predicted, np.array([model.record.baseline])
+    counts = metrics.tally(leaves, y, weights, shares.shape)
+    totals = counts.sum(axis=0, keepdims=True)
+    confusion = metrics.confusion_matrix(counts, shares)
+    constant_scores = metrics.class_scores(metrics.confusion_matrix(totals, constant))
+    listed = confusion if confusion[-1].any() else confusion[:-1]
+    return replace(
+        found,
+        scores=metrics.classification_scores(counts, shares),
+        baseline=metrics.classification_scores(totals, constant),
+        classes=dict(zip(model.target.levels, metrics.class_scores(confusion), strict=True)),
+        baseline_classes=dict(zip(model.target.levels, constant_scores, strict=True)),
+        confusion=(listed.astype(np.int64) if weights is None else listed).tolist(),
+    )
