@@ -38,3 +38,9 @@ class Column:
     # Dates and times: the coarsest of a day, minute, second, millisecond and microsecond that
     # divides every training value. Thresholds are multiples of it.
     step: int = 0
+    # How the training file settled cells that read two ways, or "" if it did not: the decimal
+    # mark of a number such as 1,234, and the strptime format of a date such as 01/02/2024.
+    decimal: str = ""
+    date_format: str = ""
+    # Numbers: whether training saw them with a percent sign. 12% is read as 12.
+    percent: bool = False

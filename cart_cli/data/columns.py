@@ -1,0 +1,76 @@
+"""One column of a training table: its schema from the pooled cells, then its values."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from cart_cli.arrays import Floats
+from cart_cli.data.cells import Cells, Values, Words, as_words, missing_values
+from cart_cli.data.dates import step_of
+from cart_cli.data.encoding import AmbiguityError, Encoder, Habits
+from cart_cli.data.levels import categories
+from cart_cli.data.names import listed, shown
+from cart_cli.data.options import ReadOptions
+from cart_cli.data.schema import Column, Kind
+from cart_cli.data.tables import Part, merged
+from cart_cli.notices import notify
+
+
+def pooled(parts: Sequence[Part], position: int) -> Cells:
+    pieces = [part.cells[position] for part in parts]
+    return merged(pieces, worded=isinstance(pieces[0], Words))
+
+
+def joined(pieces: Sequence[Floats]) -> Floats:
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+
+
+def category_column(name: str, cells: Cells, options: ReadOptions) -> tuple[Column, Floats]:
+    words = as_words(cells)
+    column = categories(name, words, options.na)
+    if respelt := [spellings for spellings in column.spellings if len(spellings) > 1]:
+        examples = "; ".join(f"{listed(each[1:], 3)} as {shown(each[0])}" for each in respelt[:3])
+        more = f"; and so on for {len(respelt) - 3:,} more" if len(respelt) > 3 else ""
+        notify(f"{shown(name)}: spellings of the same level are read as one: {examples}{more}.")
+    return column, Encoder(column, options, Habits()).encode(words)
+
+
+def ordered_column(
+    name: str,
+    kind: Kind,
+    parts: Sequence[Part],
+    position: int,
+    options: ReadOptions,
+    advice: str = "",
+) -> tuple[Column, Floats]:
+    """Each file has its own style, but one that does not show it takes that of the others."""
+    column = Column(name, kind, blanks=_blanks(parts, position, options))
+    encoders = [Encoder(column, options, part.habits) for part in parts]
+    values: dict[int, Floats] = {}
+    for at, (part, encoder) in enumerate(zip(parts, encoders, strict=True)):
+        with part.locating(name, advice), suppress(AmbiguityError):
+            values[at] = encoder.encode(part.cells[position])
+    styles = {encoder.style for encoder in encoders} - {""}
+    style = styles.pop() if len(styles) == 1 else ""
+    for at, (part, encoder) in enumerate(zip(parts, encoders, strict=True)):
+        if at not in values:
+            encoder.style = style
+            with part.locating(name):
+                values[at] = encoder.encode(part.cells[position])
+
+    whole = joined([values[at] for at in range(len(parts))])
+    if kind is Kind.NUMBER:
+        return replace(column, decimal=style or parts[0].habits.decimal), whole
+    return replace(column, step=step_of(whole), date_format=style), whole
+
+
+def _blanks(parts: Sequence[Part], position: int, options: ReadOptions) -> tuple[str, ...]:
+    blanks = set(options.na)
+    for cells in (part.cells[position] for part in parts):
+        if isinstance(cells, Values):
+            blanks |= cells.blanks
+        else:
+            blanks.update(cells.texts.filter(missing_values(cells.texts)).to_pylist())
+    return tuple(sorted(blanks - {""}))

@@ -1,0 +1,91 @@
+"""Categories: which spellings are one level, what it is called, and in what order levels come."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+
+import numpy as np
+
+from cart_cli.arrays import Floats
+from cart_cli.data.cells import MISSING_WORDS, Words
+from cart_cli.data.names import folded
+from cart_cli.data.schema import UNSEEN, Column, Kind
+
+YES_NO = frozenset({"y", "n", "yes", "no", "ja", "si", "sí", "da", "ne", "ok", "on", "off"})
+TYPOGRAPHY = str.maketrans("‘’“”–—−", "''\"\"---")
+# Not 007, which is a code, 1E3, which may be one, or 1,000, which reads two ways.
+NUMBER = re.compile(
+    r"[-+]?(?:(?:0|[1-9]\d{0,39})(?:\.\d{0,40}|,(?!\d{3}$)\d{1,40})?|\.\d{1,40})(?:e[-+]\d{1,3})?"
+    r"|[-+]?\d\.\d{1,40}e\d{1,3}",
+    re.ASCII,
+)
+
+
+Key = tuple[int, Decimal | str]
+
+
+def level_key(text: str) -> Key:
+    """What all spellings of a level share. Keys sort numbers by value, and before words."""
+    key = folded(text)
+    if not key.isascii():
+        key = key.translate(TYPOGRAPHY)
+    if NUMBER.fullmatch(key):
+        return 0, Decimal(key.replace(",", "."))
+    if len(key) <= 2 and key.isalpha() and key not in YES_NO:
+        return 1, key + "\0" + unicodedata.normalize("NFKC", text)
+    return 1, key
+
+
+def categories(name: str, words: Words, na: Sequence[str]) -> Column:
+    texts = words.texts.to_pylist()
+    missing = missing_words(texts, na)
+    groups: dict[Key, list[tuple[int, str]]] = defaultdict(list)
+    for text, count in zip(texts, words.counts.tolist(), strict=True):
+        if text not in missing:
+            groups[level_key(text)].append((-count, text))
+    spellings = tuple(tuple(text for _, text in sorted(groups[key])) for key in sorted(groups))
+    return Column(
+        name,
+        Kind.CATEGORY,
+        levels=tuple(spelt[0] for spelt in spellings),
+        spellings=spellings,
+        blanks=tuple(sorted(missing.intersection(texts).union(na) - {""})),
+    )
+
+
+def missing_words(texts: Sequence[str], na: Sequence[str]) -> set[str]:
+    """What means missing in a column of categories with these texts."""
+    missing = {*MISSING_WORDS, *na}
+    if "NA" in texts and "NA" not in na and _are_capital_codes(set(texts) - missing):
+        missing.remove("NA")
+    return missing
+
+
+def _are_capital_codes(texts: set[str]) -> bool:
+    """Whether `NA` would be at home among these, as North America or Namibia."""
+    codes = [text for text in texts if re.fullmatch("[A-Z]{2,5}", text)]
+    codes = [code for code in codes if code.lower() not in YES_NO]
+    return 2 * len(codes) > len(texts) and any(len(code) == 2 for code in codes)
+
+
+class Levels:
+    """Gives each text the index of its level, NaN if it is missing, or else UNSEEN."""
+
+    def __init__(self, column: Column, na: Sequence[str]) -> None:
+        self._column = column
+        self._by_key: dict[Key, int] | None = None
+        self._by_spelling = dict.fromkeys((*MISSING_WORDS, *column.blanks), np.nan)
+        for index, spellings in enumerate(column.spellings):
+            self._by_spelling.update(dict.fromkeys(spellings, index))
+        self._by_spelling.update(dict.fromkeys(na, np.nan))
+
+    def indices(self, texts: Sequence[str]) -> Floats:
+        known = self._by_spelling
+        return np.array([known[t] if t in known else self._respelt(t) for t in texts], np.float64)
+
+    def _respelt(self, text: str) -> int:
+        if self._by_key is None:
+            self._by_key = {level_key(level): at for at, level in enumerate(self._column.levels)}
+        return self._by_key.get(level_key(text), UNSEEN)

@@ -1,0 +1,7 @@
+"""The largest input that is read. Past these, a mistake is far likelier than real data."""
+
+MAX_COLUMNS = 100_000
+MAX_CLASSES = 1_000
+MAX_CELL_CHARACTERS = 1_000_000
+MAX_ROW_BYTES = 16_000_000
+MAX_TITLE_LINES = 100

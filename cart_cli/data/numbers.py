@@ -1,0 +1,145 @@
+"""Numbers as people write them: `1,234.5`, `1.234,5`, `1 234`, `$12`, `12%`, `(5)`, `−5`."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cart_cli.arrays import Flags, Floats
+from cart_cli.data.cells import TEXT, Texts, Values, flags, matching, missing_values
+
+LARGEST = float(np.finfo(np.float64).max)
+EXACT_BELOW = 2.0**53  # from here on, neighbouring whole numbers share a float
+
+PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|INR|kr\.?|zł|Kč)"
+SPACES = "[ \u00a0\u2009\u202f]"
+# Each rewrites one habit, leaving a sign, digits and the marks between them.
+REWRITES = (
+    ("[−–]", "-"),
+    (f"{SPACES}+", " "),
+    (rf"^([-+(]?) ?{CURRENCY} ?", r"\1"),
+    (rf" ?(?:{CURRENCY}|%)(\)?)$", r"\1"),
+    (r"^\( ?([\d.,].*?) ?\)$", r"-\1"),
+    (r"^([\d.,].*\d)-$", r"-\1"),
+    (r"^- ", "-"),
+)
+
+
+def _grammar(decimal: str) -> str:
+    group = "," if decimal == "." else r"\."
+    grouped = "|".join(rf"[1-9]\d{{0,2}}(?:{mark}\d{{3}})+" for mark in (group, "[ '’]"))
+    indian = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else ""
+    point = f"[{decimal}]"
+    digits = rf"(?:\d+|{grouped}{indian})(?:{point}\d*)?|{point}\d+"
+    return rf"[-+]?(?:(?:{digits})(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
+
+
+GRAMMARS = {decimal: _grammar(decimal) for decimal in ".,"}
+
+
+def read_numbers(texts: Texts) -> dict[str, Floats]:
+    """What the texts are under each decimal mark, with NaN for those that are not numbers."""
+    texts = _bare(texts)
+    return {decimal: _under(decimal, texts) for decimal in GRAMMARS}
+
+
+def are_numbers(texts: Texts) -> Flags:
+    return matching(_bare(texts), "|".join(GRAMMARS.values()))
+
+
+def _bare(texts: Texts) -> Texts:
+    dressed = ~matching(texts, r"[-+]?[\d.,]*(?:\d[eE][-+]?\d+)?|\PN*")
+    if not dressed.any():
+        return texts
+    bare = texts.filter(dressed)
+    if matching(bare, r".*[^\x00-\x7f\P{Nd}].*").any():
+        bare = pa.array(map(_with_ascii_digits, bare.to_pylist()), TEXT)
+    for pattern, replacement in REWRITES:
+        # Searching is several times quicker than replacing.
+        if pc.any(pc.match_substring_regex(bare, pattern)).as_py():
+            bare = pc.replace_substring_regex(bare, pattern, replacement)
+    return pc.replace_with_mask(texts, dressed, bare)
+
+
+def _with_ascii_digits(text: str) -> str:
+    # Not NFKC, which would turn 10² into 102.
+    text = text.translate(str.maketrans("．，－＋％٫", ".,-+%."))
+    return "".join(str(unicodedata.decimal(letter, letter)) for letter in text)
+
+
+def _under(decimal: str, texts: Texts) -> Floats:
+    valid = matching(texts, GRAMMARS[decimal])
+    digits = texts.filter(valid)
+    for mark in " '’" + ("," if decimal == "." else "."):
+        digits = pc.replace_substring(digits, mark, "")
+    values = np.full(len(texts), np.nan)
+    values[valid] = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
+    return values
+
+
+def count_decimal_marks(texts: Texts) -> dict[str, int]:
+    """How many of the texts are numbers under that mark only."""
+    texts = pc.utf8_trim_whitespace(texts)
+    texts = _bare(texts.filter(matching(texts, r"\PL{0,3}.{0,3}\d*[.,]\d.*")))
+    point, comma = (matching(texts, grammar) for grammar in GRAMMARS.values())
+    return {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}
+
+
+def plain_numbers(texts: Texts, decimal: str) -> Values | None:
+    """The cells as numbers, if each is plainly one or missing. With no `decimal`: a whole one."""
+    if not _starts_like_numbers(texts):
+        return None
+    texts = pc.utf8_trim_whitespace(texts)
+    missing = missing_values(texts)
+    digits = texts.filter(~missing) if missing.any() else texts
+    if decimal != ".":
+        if pc.any(pc.match_substring(digits, ".")).as_py():
+            return None
+        digits = pc.replace_substring(digits, ",", ".") if decimal else digits
+    try:
+        present = digits.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        return None
+    if np.isnan(present).any() or (are_whole(present) and may_be_codes(digits, present).any()):
+        return None
+    values = np.full(len(texts), np.nan)
+    values[~missing] = present
+    blanks = texts.filter(missing).unique().to_pylist() if missing.any() else []
+    return Values(values, blanks=frozenset(blanks) - {""}, decimal=decimal)
+
+
+def _starts_like_numbers(texts: Texts) -> bool:
+    """A cast that fails is slow, and this spares most columns of text from one."""
+    first = texts[0].as_py() if len(texts) else ""
+    return not (len(first) > 7 and first[0].isalpha() and "inf" not in first.lower())
+
+
+def may_be_codes(texts: Texts, values: Floats) -> Flags:
+    """Whole numbers that lose something as floats: a leading zero, or their last digits."""
+    padded = flags(pc.starts_with(texts, "0")) & (pc.binary_length(texts).to_numpy() > 1)
+    suspect: Flags = padded | (np.abs(values) >= EXACT_BELOW)
+    return suspect & matching(texts, r"-?\d+") if suspect.any() else suspect
+
+
+def are_whole(values: Floats) -> bool:
+    """Whether no value has a fraction. A look at the first few spares most measurements."""
+    return not any((np.floor(part) < part).any() for part in (values[:64], values))
+
+
+def cleaned(values: Floats, na: Sequence[str]) -> Floats:
+    """With infinities made finite, and numbers such as -999 missing where `--na` lists them."""
+    with np.errstate(all="ignore"):
+        surely_finite = np.isfinite(np.dot(values, values))  # the quickest pass that there is
+    if not surely_finite and np.isinf(values).any():
+        values = np.clip(values, -LARGEST, LARGEST)
+    if na and len(tokens := _numbers_among(na)):
+        values = np.where(np.isin(values, tokens), np.nan, values)
+    return values
+
+
+def _numbers_among(tokens: Sequence[str]) -> list[float]:
+    return [float(token) for token in tokens if re.fullmatch(PLAIN, token)]

@@ -1,0 +1,118 @@
+"""From paths, patterns and standard input to UTF-8 bytes."""
+
+import bz2
+import codecs
+import glob
+import gzip
+import lzma
+import os
+import select
+import stat
+import sys
+import time
+import zipfile
+import zlib
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from cart_cli.data.options import Source
+from cart_cli.errors import DataError
+
+CHUNK_BYTES = 1 << 21
+PATIENCE_SECONDS = 0.1  # how long rows from a slow pipe wait for company
+
+DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+
+
+def paths_of(source: Source) -> list[str]:
+    """Each file that a source names, with patterns expanded in sorted order."""
+    paths = []
+    for entry in [source] if isinstance(source, str | os.PathLike) else source:
+        path = os.fspath(entry)
+        if glob.has_magic(path) and not os.path.lexists(path):
+            found = sorted(glob.glob(os.path.expanduser(path), recursive=True))
+            if not found:
+                raise DataError(f"No file matches {path}.")
+            paths += found
+        else:
+            paths.append(os.path.expanduser(path))
+    if not paths:
+        raise DataError("No data file was given.")
+    return paths
+
+
+def label_of(path: str) -> str:
+    return "standard input" if path == "-" else path
+
+
+def read_chunks(path: str, encoding: str | None, eager: bool) -> Generator[bytes]:
+    """The file in pieces that end anywhere. If `eager`, a slow pipe gives short ones."""
+    label = label_of(path)
+    try:
+        with ExitStack() as stack:
+            stream = _open(path, stack)
+            read = _read_what_comes if eager and _is_pipe(stream) else _read_full
+            chunks = iter(lambda: read(stream), b"")
+            yield from _transcoded(chunks, encoding) if encoding else chunks
+    except FileNotFoundError:
+        raise DataError(f"There is no file {label}.") from None
+    except IsADirectoryError:
+        pattern = os.path.join(path, "*.csv")
+        raise DataError(f"{label} is a folder. Name a file, or a pattern: '{pattern}'.") from None
+    except DAMAGE as error:
+        cause = getattr(error, "strerror", None) or f"the archive is damaged ({error})"
+        raise DataError(f"Cannot read {label}: {cause}.") from None
+    except UnicodeError:
+        raise DataError(f"{label} is not {encoding} text. Try another --encoding.") from None
+
+
+def _open(path: str, stack: ExitStack) -> Any:
+    if path == "-":
+        if sys.stdin is None:
+            raise DataError("Standard input is closed. Name a data file.")
+        return sys.stdin.buffer
+    suffix = Path(path).suffix.lower()
+    if suffix != ".zip":
+        return stack.enter_context(DECOMPRESSORS.get(suffix, open)(path, "rb"))
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(path))
+        # The Finder adds hidden files to every archive that it makes.
+        members = [
+            name
+            for name in archive.namelist()
+            if not name.endswith("/") and not Path(name).name.startswith(".")
+        ]
+        if len(members) != 1:
+            raise DataError(f"{path} holds {len(members)} files. Unpack it and name the table.")
+        return stack.enter_context(archive.open(members[0]))
+    except RuntimeError as error:  # a password, or an unknown kind of compression
+        raise DataError(f"Cannot unpack {path}: {error}.") from None
+
+
+def _is_pipe(stream: Any) -> bool:
+    try:
+        return os.name == "posix" and not stat.S_ISREG(os.fstat(stream.fileno()).st_mode)
+    except OSError:  # held in memory or in an archive
+        return False
+
+
+def _read_full(stream: Any) -> bytes:
+    return bytes(stream.read(CHUNK_BYTES))
+
+
+def _read_what_comes(stream: Any) -> bytes:
+    pieces = [stream.read1(CHUNK_BYTES)]
+    size, deadline = len(pieces[0]), time.monotonic() + PATIENCE_SECONDS
+    while pieces[-1] and size < CHUNK_BYTES:
+        if not select.select([stream], [], [], max(0.0, deadline - time.monotonic()))[0]:
+            break
+        pieces.append(stream.read1(CHUNK_BYTES))
+        size += len(pieces[-1])
+    return b"".join(pieces)
+
+
+def _transcoded(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+    return (text.encode() for text in codecs.iterdecode(chunks, encoding))

@@ -1,0 +1,172 @@
+"""Reading data to learn from: choosing the columns, dropping the rows that cannot count."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cart_cli.arrays import Floats
+from cart_cli.data.cells import Words
+from cart_cli.data.columns import category_column, ordered_column, pooled
+from cart_cli.data.identifiers import names_each_row, numbers_each_row
+from cart_cli.data.inference import Verdict, kind_of
+from cart_cli.data.names import Names, listed, shown
+from cart_cli.data.options import ReadOptions, Roles, Source
+from cart_cli.data.schema import Column, Kind, Task
+from cart_cli.data.tables import Part, Table, rows_of
+from cart_cli.data.targets import blank_targets, read_target, read_weights
+from cart_cli.errors import DataError, OptionError
+from cart_cli.notices import notify
+
+IDENTIFIER = "an identifier"
+NO_VALUES = "no values"
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingTable:
+    features: tuple[Column, ...]
+    target: Column  # CATEGORY means classification
+    values: list[Floats]  # one contiguous array for each feature; it may be read-only
+    y: Floats  # the class index, or the number
+    weights: Floats | None
+    weights_name: str | None
+    left_out: dict[str, str]  # column name -> why
+    n_blank_target: int
+    n_zero_weight: int
+
+
+@dataclass(frozen=True)
+class _Positions:
+    target: int
+    weights: int | None
+    features: list[int]
+    categorical: set[int]
+
+
+def read_training(source: Source, roles: Roles, options: ReadOptions) -> TrainingTable:
+    table = Table(source, [roles.target], options)
+    at = _positions(table.names, roles)
+    names = table.names.names
+    used = {at.target, *at.features} | ({at.weights} if at.weights is not None else set())
+    task = Task(roles.task) if roles.task else None
+    if task is None and at.target in at.categorical | table.declared_categories:
+        task = Task.CLASSIFICATION
+
+    as_text = used & at.categorical
+    if task is not Task.REGRESSION:  # labels keep their spelling, even if they are numbers
+        as_text.add(at.target)
+    if options.date_format and set(options.date_format[::2]) == {"%"}:  # dates of digits alone
+        as_text = used
+    parts = table.read(as_text, used - as_text)
+    if not any(part.n_rows for part in parts):
+        raise DataError(f"There are no rows in {table.names.where}, only a header.")
+
+    target_name = names[at.target]
+    parts, n_blank_target = _without_blank_targets(target_name, parts, at.target, task, options)
+    weights, n_zero_weight = None, 0
+    if at.weights is not None:
+        weights = read_weights(names[at.weights], parts, at.weights, options)
+        n_zero_weight = int((weights == 0).sum())
+        parts, weights = rows_of(parts, weights > 0), weights[weights > 0]
+    target, y = read_target(target_name, parts, at.target, task, options)
+
+    features, values, left_out = [], [], {}
+    for position in at.features:
+        name = names[position]
+        is_category = position in at.categorical | table.declared_categories
+        asked_for = bool(roles.features) or position in at.categorical
+        found = _read_feature(name, parts, position, is_category, asked_for, options)
+        if not isinstance(found, str):
+            features.append(found[0])
+            values.append(found[1])
+        elif found != NO_VALUES or not name.startswith("Unnamed: "):  # a trailing separator
+            left_out[name] = found
+        for part in parts:
+            del part.cells[position]
+    _refuse_repeats(table.names, [column.name for column in features])
+    _report(left_out, bool(features), target_name)
+    weights_name = None if at.weights is None else names[at.weights]
+    return TrainingTable(
+        tuple(features),
+        target,
+        values,
+        y,
+        weights,
+        weights_name,
+        left_out,
+        n_blank_target,
+        n_zero_weight,
+    )
+
+
+def _positions(names: Names, roles: Roles) -> _Positions:
+    target = names.find(roles.target)
+    weights = None if roles.weights is None else names.find(roles.weights)
+    if weights == target:
+        raise OptionError(f"{shown(roles.target)} cannot be both the target and the --weights.")
+    chosen = {names.find(name) for name in names.unlisted(roles.features)}
+    if target in chosen:
+        raise OptionError(f"{shown(roles.target)} is the target, so --features cannot list it.")
+    if weights in chosen:
+        raise OptionError(f"{shown(names.names[weights])} is the --weights, not one of --features.")
+    ignored = {
+        at
+        for name in names.unlisted(roles.ignore)
+        for at in names.matches(name) or [names.find(name)]
+    }
+    features = (chosen or set(range(len(names.names)))) - ignored - {target, weights}
+    categorical = {names.find(name) for name in names.unlisted(roles.categorical)}
+    return _Positions(target, weights, sorted(features), categorical)
+
+
+def _without_blank_targets(
+    name: str, parts: list[Part], position: int, task: Task | None, options: ReadOptions
+) -> tuple[list[Part], int]:
+    blank = blank_targets(pooled(parts, position), task, options)
+    if blank.all():
+        raise DataError(f"The target {shown(name)} is blank in every row.")
+    return rows_of(parts, ~blank), int(blank.sum())
+
+
+def _read_feature(
+    name: str,
+    parts: Sequence[Part],
+    position: int,
+    is_category: bool,
+    asked_for: bool,
+    options: ReadOptions,
+) -> tuple[Column, Floats] | str:
+    """The column and its values, or why it is left out."""
+    cells = pooled(parts, position)
+    verdict = Verdict(Kind.CATEGORY) if is_category else kind_of(cells, options)
+    if verdict.kind is Kind.CATEGORY:
+        if not asked_for and isinstance(cells, Words) and names_each_row(cells):
+            if verdict.remark:
+                notify(f"{shown(name)} is read as text: {verdict.remark}.")
+            return IDENTIFIER
+        column, values = category_column(name, cells, options)
+        if verdict.remark:
+            notify(f"{shown(name)} is read as categories: {verdict.remark}.")
+    else:
+        advice = "--categorical reads the column as categories."
+        column, values = ordered_column(name, verdict.kind, parts, position, options, advice)
+        if not asked_for and column.kind is Kind.NUMBER and numbers_each_row(name, values):
+            return IDENTIFIER
+    if not asked_for and np.isnan(values[0]) and np.isnan(values).all():
+        return NO_VALUES
+    return column, values
+
+
+def _refuse_repeats(names: Names, used: Sequence[str]) -> None:
+    if len(set(names.names)) < len(names.names):
+        names.find_each(used)
+
+
+def _report(left_out: dict[str, str], any_left: bool, target_name: str) -> None:
+    if identifiers := [name for name, why in left_out.items() if why == IDENTIFIER]:
+        notify(
+            f"Left out {listed(identifiers)}: a different value in nearly every row marks an "
+            "identifier. --features brings a column back."
+        )
+    if not any_left:
+        raise DataError(f"No column is left to predict {shown(target_name)} from.")
