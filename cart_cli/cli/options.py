@@ -16,6 +16,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 # Completes as a file name. Whether it exists is a matter of data, not usage, so is checked later.
 FILE = click.Path(readable=False, allow_dash=True)
+NAME_WIDTH = 20  # of the options in --help, so that all sections line up
 
 
 class Option(click.Option):
@@ -34,7 +35,9 @@ class SectionedCommand(click.Command):
                 sections.setdefault(getattr(parameter, "section", "Options"), []).append(row)
         for heading, rows in sections.items():
             with formatter.section(heading):
-                formatter.write_dl(rows)
+                formatter.write_dl(
+                    [(name.ljust(NAME_WIDTH), text) for name, text in rows], NAME_WIDTH
+                )
 
 
 def section(heading: str) -> Callable[..., Callable[[Command], Command]]:
@@ -74,7 +77,7 @@ def open_model(path: str) -> "Model":
 
 
 def data_source(paths: Sequence[str], *others: str | None) -> Sequence[str]:
-    """The files to read: standard input if none is named. `others` are the command's other inputs."""
+    """The files to read, or else standard input. `others` are the command's other inputs."""
     paths = paths or ("-",)
     n_piped = [*paths, *others].count("-")
     if n_piped > 1:

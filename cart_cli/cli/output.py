@@ -1,6 +1,5 @@
 """Where results go: standard output, or a file that is replaced whole or not at all."""
 
-import glob
 import json
 import math
 import os
@@ -67,7 +66,9 @@ def _with_nulls(value: object) -> object:
 
 
 def _stats(inputs: Iterable[str | None]) -> Iterator[os.stat_result]:
+    from cart_cli.data.sources import paths_of
+
     for name in filter(None, inputs):
-        for path in [name] if name == "-" or os.path.exists(name) else glob.glob(name):
+        for path in paths_of(name):
             with suppress(OSError):
                 yield os.fstat(sys.stdin.fileno()) if path == "-" else os.stat(path)

@@ -35,7 +35,7 @@ def train(data: Source, target: str, **options: Any) -> Model:
 
 def fit(
     data: Source,
-    validation: Source | None = None,
+    validation: "Source | None" = None,
     progress: Callable[[float], None] | None = None,
     **options: Any,
 ) -> Training:

@@ -13,7 +13,7 @@ from cart_cli.arrays import Floats, Ints
 from cart_cli.core.route import Router
 from cart_cli.core.tree import Tree
 from cart_cli.data.schema import Column, Kind, Task
-from cart_cli.errors import DataError, OptionError
+from cart_cli.errors import OptionError
 from cart_cli.model.record import Record
 
 if TYPE_CHECKING:
@@ -90,8 +90,6 @@ class Model:
         from cart_cli.model.evaluation import evaluate
 
         rows = read_labelled(data, self.used_features, self.target, ReadOptions(**reading), weights)
-        if not len(rows.y):
-            raise DataError(f"There is nothing to score: no row has a {self.target.name!r}.")
         return evaluate(self, rows.values, rows.y, rows.weights, rows.n_blank_target, importance)
 
     def save(self, path: str | os.PathLike[str]) -> None:
