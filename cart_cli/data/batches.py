@@ -9,15 +9,16 @@ import pandas as pd
 from cart_cli.arrays import Floats
 from cart_cli.data import frames
 from cart_cli.data.blocks import Block
-from cart_cli.data.cells import MISSING_MARKS
+from cart_cli.data.cells import Cells
 from cart_cli.data.columns import joined
 from cart_cli.data.encoding import Encoder, Habits, Unseen
-from cart_cli.data.levels import level_key
 from cart_cli.data.names import Names, shown
+from cart_cli.data.numbers import n_percentages
 from cart_cli.data.options import ReadOptions, Source
 from cart_cli.data.schema import Column, Kind
-from cart_cli.data.sheets import Sheet
+from cart_cli.data.sheets import Sheet, Sought
 from cart_cli.data.sources import paths_of
+from cart_cli.data.spelling import MISSING_MARKS, level_key
 from cart_cli.data.tables import Part, Table, frame_part, rows_of
 from cart_cli.data.targets import read_weights, refuse_infinite
 from cart_cli.errors import DataError
@@ -48,6 +49,7 @@ class _Reader:
         self.names = [column.name for column in columns]
         self._unseen = [Unseen(name) for name in self.names]
         self._encoders: list[Encoder] = []
+        self._rescaled: set[str] = set()
 
     def start_file(self, habits: Habits) -> None:
         self._encoders = [
@@ -67,7 +69,20 @@ class _Reader:
         for encoder, position in zip(self._encoders, positions, strict=True):
             with part.locating(encoder.column.name):
                 values.append(encoder.encode(part.cells[position]))
+            self._check_percent(encoder.column, part.cells[position], values[-1])
         return values
+
+    def _check_percent(self, column: Column, cells: Cells, values: Floats) -> None:
+        """A spreadsheet saves the same cell as 12% or as 0.12, depending on its format."""
+        if column.kind is not Kind.NUMBER or column.name in self._rescaled:
+            return
+        if column.percent != bool(n_percentages(cells)) and (np.abs(values) > 0).any():
+            self._rescaled.add(column.name)
+            where = "in training, but not here" if column.percent else "here, but not in training"
+            notify(
+                f"{shown(column.name)} has percent signs {where}. 12% is read as 12, not 0.12: "
+                "check that both are on one scale."
+            )
 
     def encode_whole(self, parts: Sequence[Part], positions: Sequence[int]) -> list[Floats]:
         by_file = []
@@ -92,7 +107,7 @@ class Batches:
             self._batches = self._of_frame(source, frames.frame_names(source))
         else:
             first_path, *other_paths = paths_of(source)
-            first = Sheet(first_path, self._reader.names, options, streaming=True)
+            first = Sheet(first_path, Sought.by_model(columns), options, streaming=True)
             first.names.find_each(self._reader.names)  # fails before anything is written
             self.header = first.header
             self._batches = self._of_files(first, other_paths)
@@ -109,7 +124,7 @@ class Batches:
     def _of_files(self, first: Sheet, other_paths: Sequence[str]) -> Iterator[Batch]:
         yield from self._of_sheet(first, first)
         for path in other_paths:
-            sheet = Sheet(path, self._reader.names, first.options, streaming=True)
+            sheet = Sheet(path, first.sought, first.options, streaming=True)
             yield from self._of_sheet(sheet, first)
 
     def _of_sheet(self, sheet: Sheet, first: Sheet) -> Iterator[Batch]:
@@ -137,7 +152,7 @@ def read_labelled(
 ) -> Labelled:
     """The rows that have a target and, if `weights` names a column, a weight above 0."""
     reader, labels = _Reader(columns, options), _Reader([_with_number_blanks(target)], options)
-    table = Table(source, [*reader.names, target.name], options)
+    table = Table(source, Sought.by_model([*columns, target]), options)
     *positions, target_at = table.names.find_each([*reader.names, target.name])
     if weights is not None and not table.names.matches(weights):
         notify(f"There is no {shown(weights)} in {table.names.where}, so its rows count equally.")

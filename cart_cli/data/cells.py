@@ -6,7 +6,7 @@ Both forms merge, so each block of a file can be read on its own and the evidenc
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -15,16 +15,11 @@ from numpy.typing import NDArray
 
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.data.schema import Kind
+from cart_cli.data.spelling import MISSING_MARKS, MISSING_WORDS
 
 Texts: TypeAlias = Any  # a pyarrow array of large_string
+Item = TypeVar("Item", bound=np.generic)
 TEXT = pa.large_string()
-
-# Missing wherever they stand. Among numbers and dates the rest are missing too.
-MISSING_WORDS = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL", "\\N")
-MISSING_MARKS = (
-    *("?", "-", "--", "–", "—", ".", "..", "None", "none", "Null", "na", "Na", "n.a.", "N.A."),
-    *("N/a", "NAN", "Nan", "-nan", "-NaN", "NaT", "#DIV/0!", "#VALUE!", "#NUM!", "#NULL!"),
-)
 
 
 class CellError(Exception):
@@ -59,7 +54,7 @@ class Words:
     """Cells as text: the distinct ones without outer spaces, and which of them each row has."""
 
     texts: Texts
-    codes: NDArray[np.integer]
+    codes: NDArray[np.int32]
 
     @staticmethod
     def of(cells: Texts) -> "Words":
@@ -80,9 +75,12 @@ class Words:
         used = kept.counts > 0
         return Words(self.texts.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[kept.codes])
 
+    def by_row(self, per_text: NDArray[Item]) -> NDArray[Item]:
+        return per_text.take(self.codes)
+
     def error(self, offending: Flags, problem: str) -> CellError:
         """An error at the first row that has one of the flagged texts."""
-        row = int(offending[self.codes].argmax())
+        row = int(self.by_row(offending).argmax())
         return CellError(row, self.texts[int(self.codes[row])].as_py(), problem)
 
     @staticmethod
@@ -127,4 +125,4 @@ def as_words(cells: Cells) -> Words:
     else:
         moments = distinct[~missing].astype("datetime64[us]").astype(object)
         texts = [str(moment).removesuffix(" 00:00:00") for moment in moments]
-    return Words(pa.array(texts + [""] * int(missing.any()), TEXT), codes)
+    return Words(pa.array(texts + [""] * int(missing.any()), TEXT), codes.astype(np.int32))

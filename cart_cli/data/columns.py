@@ -12,6 +12,7 @@ from cart_cli.data.dates import step_of
 from cart_cli.data.encoding import AmbiguityError, Encoder, Habits
 from cart_cli.data.levels import categories
 from cart_cli.data.names import listed, shown
+from cart_cli.data.numbers import n_percentages
 from cart_cli.data.options import ReadOptions
 from cart_cli.data.schema import Column, Kind
 from cart_cli.data.tables import Part, merged
@@ -62,7 +63,14 @@ def ordered_column(
 
     whole = joined([values[at] for at in range(len(parts))])
     if kind is Kind.NUMBER:
-        return replace(column, decimal=style or parts[0].habits.decimal), whole
+        n_percent = sum(n_percentages(part.cells[position]) for part in parts)
+        if n_percent and (n_bare := np.count_nonzero(~np.isnan(whole)) - n_percent) > 0:
+            notify(
+                f"{shown(name)}: {n_percent:,} of {n_percent + n_bare:,} numbers have a percent "
+                "sign. 12% is read as 12, not 0.12: check that the others are on that scale."
+            )
+        decimal = style or parts[0].habits.decimal
+        return replace(column, decimal=decimal, percent=bool(n_percent)), whole
     return replace(column, step=step_of(whole), date_format=style), whole
 
 

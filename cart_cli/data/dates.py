@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -134,6 +135,7 @@ def _in_parts(texts: Texts) -> dict[str, Floats]:
     return {order: midnights[days.codes, at] + clock for at, order in enumerate(ORDERS)}
 
 
+@lru_cache(maxsize=50_000)
 def _midnights(day: str) -> list[float]:
     day = re.sub(MONTH_ENDING, "", re.sub(WEEKDAY_OR_ORDINAL, "", day.lower()))
     formats = next((formats for shape, formats in SHAPES if re.fullmatch(shape, day)), {})

@@ -7,7 +7,16 @@ import pyarrow as pa
 
 from cart_cli.arrays import Flags, Floats
 from cart_cli.data import dates, numbers
-from cart_cli.data.cells import TEXT, CellError, Cells, Values, Words, as_words, missing_values
+from cart_cli.data.cells import (
+    TEXT,
+    CellError,
+    Cells,
+    Values,
+    Words,
+    as_words,
+    matching,
+    missing_values,
+)
 from cart_cli.data.levels import Levels
 from cart_cli.data.names import listed, shown
 from cart_cli.data.options import ReadOptions
@@ -56,10 +65,10 @@ class Encoder:
             return numbers.cleaned(cells.values, self.na)
         words = as_words(cells)
         if self._levels is None:
-            return self._ordered(words)[words.codes]
+            return words.by_row(self._ordered(words))
         indices = self._levels.indices(words.texts.to_pylist())
         self.unseen.add(words, indices == UNSEEN)
-        return indices[words.codes]
+        return words.by_row(indices)
 
     def _ordered(self, words: Words) -> Floats:
         missing = missing_values(words.texts, self.na)
@@ -89,7 +98,7 @@ class Encoder:
         for _, other in rivals:
             differing |= (values != other) & ~(np.isnan(values) & np.isnan(other))
         if not differing.any():
-            return "" if len(fullest) == len(readings) else style
+            return "" if rivals else style
         if self.column.kind is Kind.DATE:
             if self.column.date_format in dict(fullest):
                 return self.column.date_format
@@ -108,19 +117,19 @@ class Encoder:
     def _assumed_decimal(self, words: Words, differing: Flags) -> str:
         if self.habits.decimal:
             return self.habits.decimal
-        texts = words.texts.filter(differing).to_pylist()
-        if self.habits.plain == "." and not any("," in text for text in texts):
+        texts = words.texts.filter(differing)
+        if self.habits.plain == "." and matching(texts, r"[^,]*|[-(]?[$£].*").all():
             return "."
         if self.column.decimal:
             notify(
-                f"{shown(self.column.name)}: {shown(texts[0])} is read with "
+                f"{shown(self.column.name)}: {shown(texts[0].as_py())} is read with "
                 f"{self.column.decimal!r} as the decimal mark, as in the training data. "
                 "--decimal changes that."
             )
         return self.column.decimal
 
     def _complaint(self, words: Words, unread: Flags, readings: dict[str, Floats]) -> str:
-        first = words.codes[unread[words.codes].argmax()]
+        first = words.codes[words.by_row(unread).argmax()]
         kind = self.column.kind
         if any(not np.isnan(values[first]) for values in readings.values()):
             what, option = (

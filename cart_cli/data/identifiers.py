@@ -5,8 +5,9 @@ import re
 import numpy as np
 
 from cart_cli.arrays import Floats
-from cart_cli.data.cells import MISSING_WORDS, Words, among
+from cart_cli.data.cells import Words, among
 from cart_cli.data.numbers import are_whole
+from cart_cli.data.spelling import MISSING_WORDS
 
 FEWEST_ROWS = 30
 NEARLY_ALL = 0.95

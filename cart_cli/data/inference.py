@@ -9,13 +9,14 @@ import pyarrow.compute as pc
 from cart_cli.arrays import Flags, Floats
 from cart_cli.data import dates, numbers
 from cart_cli.data.cells import Cells, Texts, Values, matching, missing_values
-from cart_cli.data.names import listed
+from cart_cli.data.names import listed, shown
 from cart_cli.data.options import ReadOptions
 from cart_cli.data.schema import Kind
 
 STRAY_SHARE = 0.05  # up to this share of odd cells are mistakes; more make the column text
 FEW_VALUES = 20  # a word among so few numbers is one more answer
-SAMPLE = 2_000
+SAMPLE = 500
+WITH_UNIT = r"-?\d[\d.,]*\pZ?[\pL°][\pL/²³]{0,9}"
 MISTYPED = re.compile(r"-?(?=.*\d)[\d.,]*[OolI][\d.,]*")
 
 
@@ -33,11 +34,18 @@ def kind_of(cells: Cells, options: ReadOptions) -> Verdict:
     words = _Present(cells.texts.filter(present), cells.counts[present])
     if not len(words.texts):
         return Verdict(Kind.CATEGORY if len(cells.texts) > 1 else Kind.NUMBER)
+    if not _mostly(words, r"(?s).*\p{Nd}.*|[-+]?(?i:inf|infinity)"):
+        return Verdict(Kind.CATEGORY)
     # A format such as %Y%m%d claims cells that would otherwise be numbers.
     first = (Kind.DATE,) if options.date_format else ()
     for kind in dict.fromkeys((*first, Kind.NUMBER, Kind.DATE, Kind.TIME)):
         if verdict := _try_kind(kind, words, options):
             return verdict
+    if len(words.texts) > FEW_VALUES and _mostly(words, WITH_UNIT):
+        example = words.texts.filter(matching(words.texts, WITH_UNIT))[0].as_py()
+        return Verdict(
+            Kind.CATEGORY, f"it has units, as in {shown(example)}. Without them it would be numbers"
+        )
     return Verdict(Kind.CATEGORY)
 
 
@@ -47,16 +55,23 @@ class _Present:
     counts: np.ndarray
 
 
+def _mostly(words: _Present, pattern: str) -> bool:
+    return bool(2 * words.counts[matching(words.texts, pattern)].sum() >= words.counts.sum())
+
+
 def _try_kind(kind: Kind, words: _Present, options: ReadOptions) -> Verdict | None:
     texts, counts = words.texts, words.counts
     n_cells = counts.sum()
-    if 2 * counts[matching(texts, r"(?s).*\p{Nd}.*|[-+]?(?i:inf|infinity)")].sum() < n_cells:
-        return None
+    if len(texts) > SAMPLE:  # a glance rules most kinds out
+        spread = np.searchsorted(np.cumsum(counts), np.linspace(1, n_cells, SAMPLE))
+        if _unreadable(kind, texts.take(spread), options).all():
+            return None
     odd = _unreadable(kind, texts, options)
     n_odd = counts[odd].sum()
     if not n_odd:
-        return _codes(words) or Verdict(kind) if kind is Kind.NUMBER else Verdict(kind)
-    if 2 * n_odd > n_cells or (kind is Kind.DATE and _mostly_numbers(words, options)):
+        return (_codes(words) if kind is Kind.NUMBER else None) or Verdict(kind)
+    # Some of a column's numbers may fit --date-format by chance.
+    if 2 * n_odd > n_cells or (kind is Kind.DATE and numbers.are_numbers(texts).all()):
         return None
     examples = sorted(texts.filter(odd)[:SAMPLE].to_pylist())
     if n_odd == 1 and kind is Kind.NUMBER and MISTYPED.fullmatch(examples[0]):
@@ -86,11 +101,6 @@ def _unreadable(kind: Kind, texts: Texts, options: ReadOptions) -> Flags:
     return np.asarray(np.isnan(list(dates.read_dates(texts, formats).values())).all(axis=0))
 
 
-def _mostly_numbers(words: _Present, options: ReadOptions) -> bool:
-    """Whether these are numbers, some of which fit --date-format by chance."""
-    return bool(options.date_format) and bool(numbers.are_numbers(words.texts).all())
-
-
 def _codes(words: _Present) -> Verdict | None:
     """Digits that are names: postcodes with leading zeros, or IDs too long for a float."""
     texts, counts = words.texts, words.counts
@@ -98,9 +108,8 @@ def _codes(words: _Present) -> Verdict | None:
         return None
     values: Floats = texts.cast("float64").to_numpy()
     suspect = numbers.may_be_codes(texts, values)
-    too_long = suspect & (np.abs(values) >= numbers.EXACT_BELOW)
     same_length = len(pc.binary_length(texts).unique()) == 1
     if counts[suspect].sum() > STRAY_SHARE * counts.sum() or (suspect.any() and same_length):
-        example = min((texts.filter(too_long if too_long.any() else suspect)).to_pylist())
+        example = min(texts.filter(suspect).to_pylist())
         return Verdict(Kind.CATEGORY, f"it holds codes such as {listed([example])}")
     return None

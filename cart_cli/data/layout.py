@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from cart_cli.data.limits import MAX_COLUMNS, MAX_ROW_BYTES, MAX_TITLE_LINES
 from cart_cli.data.names import Names
-from cart_cli.data.strict import decoded, strict_reader, tidy_quotes
+from cart_cli.data.strict import decoded, strict_reader, strict_records, tidy_quotes
 from cart_cli.errors import DataError
 
 DELIMITERS = ",;\t|"
@@ -80,16 +80,21 @@ def find_layout(
         text = text[hint.end() :]
 
     by_delimiter = [_rows(text, mark) for mark in delimiter or DELIMITERS]
+    if any(len(row.cells) > MAX_COLUMNS for rows in by_delimiter for row in rows):
+        raise DataError(f"{label} has more than {MAX_COLUMNS:,} columns, which is the limit.")
     header = _row_naming(wanted, by_delimiter, enough)
     if header is None and (enough or (not wanted and len(lines) > ROWS_COMPARED)):
         header = _likeliest_header(by_delimiter)
+        # The real header may have been passed over for its quoting. If so, this says where.
+        if wanted or header is None:
+            above = _lines(text)[: header.start if header else None]
+            mark = header.delimiter if header else delimiter or ","
+            list(strict_records("".join(above), mark, label, 1, final=True))
     if header is None:
         if enough:
-            cause = "has no header row. Is a quote left open?" if '"' in text else "is empty."
-            raise DataError(f"{label} {cause}")
+            too_long = f"has a line over the limit of {MAX_ROW_BYTES // 10**6} MB"
+            raise DataError(f"{label} {too_long if len(start) > MAX_ROW_BYTES else 'is empty'}.")
         return None
-    if len(header.cells) > MAX_COLUMNS:
-        raise DataError(f"{label} has more than {MAX_COLUMNS:,} columns, which is the limit.")
     n_bytes = offset + sum(map(len, lines[: header.end]))
     decoded(start[:n_bytes], label, 1)
     return Layout(label, header.delimiter, tuple(header.cells), header.rank, header.end, n_bytes)
@@ -106,10 +111,14 @@ def _first_lines(start: bytes, offset: int, whole: bool) -> tuple[list[bytes], b
     return lines, whole or len(start) > MAX_ROW_BYTES
 
 
+def _lines(text: str) -> list[str]:
+    return io.StringIO(text, newline="").readlines()
+
+
 def _rows(text: str, delimiter: str) -> list[_Row]:
     """The rows with something in them. Bad quoting, as a title may have, costs only its row."""
     rows: list[_Row] = []
-    lines = io.StringIO(tidy_quotes(text, delimiter), newline="").readlines()
+    lines = _lines(tidy_quotes(text, delimiter))
     start = 0
     while start < len(lines):
         reader = strict_reader(lines[start:], delimiter)

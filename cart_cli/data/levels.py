@@ -1,41 +1,15 @@
 """Categories: which spellings are one level, what it is called, and in what order levels come."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from decimal import Decimal
 
 import numpy as np
 
 from cart_cli.arrays import Floats
-from cart_cli.data.cells import MISSING_WORDS, Words
-from cart_cli.data.names import folded
+from cart_cli.data.cells import Words
 from cart_cli.data.schema import UNSEEN, Column, Kind
-
-YES_NO = frozenset({"y", "n", "yes", "no", "ja", "si", "sí", "da", "ne", "ok", "on", "off"})
-TYPOGRAPHY = str.maketrans("‘’“”–—−", "''\"\"---")
-# Not 007, which is a code, 1E3, which may be one, or 1,000, which reads two ways.
-NUMBER = re.compile(
-    r"[-+]?(?:(?:0|[1-9]\d{0,39})(?:\.\d{0,40}|,(?!\d{3}$)\d{1,40})?|\.\d{1,40})(?:e[-+]\d{1,3})?"
-    r"|[-+]?\d\.\d{1,40}e\d{1,3}",
-    re.ASCII,
-)
-
-
-Key = tuple[int, Decimal | str]
-
-
-def level_key(text: str) -> Key:
-    """What all spellings of a level share. Keys sort numbers by value, and before words."""
-    key = folded(text)
-    if not key.isascii():
-        key = key.translate(TYPOGRAPHY)
-    if NUMBER.fullmatch(key):
-        return 0, Decimal(key.replace(",", "."))
-    if len(key) <= 2 and key.isalpha() and key not in YES_NO:
-        return 1, key + "\0" + unicodedata.normalize("NFKC", text)
-    return 1, key
+from cart_cli.data.spelling import MISSING_WORDS, YES_NO, Key, level_key
 
 
 def categories(name: str, words: Words, na: Sequence[str]) -> Column:

@@ -2,20 +2,13 @@
 
 import difflib
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from cart_cli.data.spelling import folded
 from cart_cli.errors import DataError
 
 NAMES_LISTED = 12
-
-
-def folded(text: str) -> str:
-    """The text without its case, its extra spaces and its choice of Unicode form."""
-    if not text.isascii():
-        text = re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFKC", text))
-    return " ".join(text.casefold().split())
 
 
 def skeleton(name: str) -> str:

@@ -9,12 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cart_cli.arrays import Flags, Floats
-from cart_cli.data.cells import TEXT, Texts, Values, flags, matching, missing_values
+from cart_cli.data.cells import TEXT, Cells, Texts, Values, flags, matching, missing_values
 
 LARGEST = float(np.finfo(np.float64).max)
+FIRST_FEW = 64
 EXACT_BELOW = 2.0**53  # from here on, neighbouring whole numbers share a float
 
 PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+GROUP_MARKS = {".": ",", ",": "."}  # by decimal mark
 CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|INR|kr\.?|zł|Kč)"
 SPACES = "[ \u00a0\u2009\u202f]"
 # Each rewrites one habit, leaving a sign, digits and the marks between them.
@@ -30,7 +32,7 @@ REWRITES = (
 
 
 def _grammar(decimal: str) -> str:
-    group = "," if decimal == "." else r"\."
+    group = re.escape(GROUP_MARKS[decimal])
     grouped = "|".join(rf"[1-9]\d{{0,2}}(?:{mark}\d{{3}})+" for mark in (group, "[ '’]"))
     indian = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else ""
     point = f"[{decimal}]"
@@ -74,24 +76,33 @@ def _with_ascii_digits(text: str) -> str:
 def _under(decimal: str, texts: Texts) -> Floats:
     valid = matching(texts, GRAMMARS[decimal])
     digits = texts.filter(valid)
-    for mark in " '’" + ("," if decimal == "." else "."):
-        digits = pc.replace_substring(digits, mark, "")
+    for mark, replacement in (
+        (" ", ""),
+        ("'", ""),
+        ("’", ""),
+        (GROUP_MARKS[decimal], ""),
+        (",", "."),
+    ):
+        if mark.encode() in bytes(digits.buffers()[2] or b""):
+            digits = pc.replace_substring(digits, mark, replacement)
     values = np.full(len(texts), np.nan)
-    values[valid] = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
+    values[valid] = digits.cast(pa.float64()).to_numpy()
     return values
 
 
 def count_decimal_marks(texts: Texts) -> dict[str, int]:
-    """How many of the texts are numbers under that mark only."""
+    """How many of the texts are numbers under that mark only and, as "either", under both."""
     texts = pc.utf8_trim_whitespace(texts)
     texts = _bare(texts.filter(matching(texts, r"\PL{0,3}.{0,3}\d*[.,]\d.*")))
     point, comma = (matching(texts, grammar) for grammar in GRAMMARS.values())
-    return {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}
+    found = {".": point & ~comma, ",": comma & ~point, "either": point & comma}
+    return {mark: int(which.sum()) for mark, which in found.items()}
 
 
 def plain_numbers(texts: Texts, decimal: str) -> Values | None:
     """The cells as numbers, if each is plainly one or missing. With no `decimal`: a whole one."""
-    if not _starts_like_numbers(texts):
+    # A cast is slow to fail on many cells, so a few go first.
+    if len(texts) > FIRST_FEW and not plain_numbers(texts[:FIRST_FEW], decimal):
         return None
     texts = pc.utf8_trim_whitespace(texts)
     missing = missing_values(texts)
@@ -112,12 +123,6 @@ def plain_numbers(texts: Texts, decimal: str) -> Values | None:
     return Values(values, blanks=frozenset(blanks) - {""}, decimal=decimal)
 
 
-def _starts_like_numbers(texts: Texts) -> bool:
-    """A cast that fails is slow, and this spares most columns of text from one."""
-    first = texts[0].as_py() if len(texts) else ""
-    return not (len(first) > 7 and first[0].isalpha() and "inf" not in first.lower())
-
-
 def may_be_codes(texts: Texts, values: Floats) -> Flags:
     """Whole numbers that lose something as floats: a leading zero, or their last digits."""
     padded = flags(pc.starts_with(texts, "0")) & (pc.binary_length(texts).to_numpy() > 1)
@@ -125,16 +130,20 @@ def may_be_codes(texts: Texts, values: Floats) -> Flags:
     return suspect & matching(texts, r"-?\d+") if suspect.any() else suspect
 
 
+def n_percentages(cells: Cells) -> int:
+    if isinstance(cells, Values):
+        return 0
+    return int(cells.counts[flags(pc.match_substring(cells.texts, "%"))].sum())
+
+
 def are_whole(values: Floats) -> bool:
     """Whether no value has a fraction. A look at the first few spares most measurements."""
-    return not any((np.floor(part) < part).any() for part in (values[:64], values))
+    return not any((np.floor(part) < part).any() for part in (values[:FIRST_FEW], values))
 
 
 def cleaned(values: Floats, na: Sequence[str]) -> Floats:
     """With infinities made finite, and numbers such as -999 missing where `--na` lists them."""
-    with np.errstate(all="ignore"):
-        surely_finite = np.isfinite(np.dot(values, values))  # the quickest pass that there is
-    if not surely_finite and np.isinf(values).any():
+    if np.isinf(values).any():
         values = np.clip(values, -LARGEST, LARGEST)
     if na and len(tokens := _numbers_among(na)):
         values = np.where(np.isin(values, tokens), np.nan, values)

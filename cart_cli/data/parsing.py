@@ -60,6 +60,8 @@ def _read(block: Block, positions: Collection[int], **options: Any) -> pd.DataFr
         io.BytesIO(b"\n" + block.data if marked else block.data),
         sep=block.layout.delimiter,
         header=None,
+        skiprows=int(marked),
+        skip_blank_lines=False,
         usecols=sorted(positions),
         engine="c",
         low_memory=False,
@@ -77,4 +79,5 @@ def _has_leading_zeros(block: Block) -> bool:
     codes = np.frombuffer(block.data, np.uint8)
     before = np.roll(codes, 1)[:-1]
     starts_cell = (before <= ord('"')) | (before == ord(block.layout.delimiter))
-    return bool((starts_cell & (codes[:-1] == ord("0")) & (codes[1:] - ord("0") < 10)).any())
+    zeros = np.flatnonzero(starts_cell & (codes[:-1] == ord("0")) & (codes[1:] - ord("0") < 10))
+    return not np.isin(codes[zeros + 2], list(b":/-.")).all()  # 08:30 and 01/02 do no harm

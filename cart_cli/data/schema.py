@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 UNSEEN = -1
+MOST_NUMBERED_CLASSES = 10  # a target with more different numbers is a quantity
 
 
 class Kind(StrEnum):

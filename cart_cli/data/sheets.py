@@ -1,8 +1,10 @@
 """One CSV file, open for reading: its header, then its rows a block at a time."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
 
+import numpy as np
 import pyarrow as pa
 
 from cart_cli.data import numbers
@@ -13,29 +15,48 @@ from cart_cli.data.layout import Layout, column_names, find_layout, refuse_binar
 from cart_cli.data.names import Names, shown
 from cart_cli.data.options import ReadOptions
 from cart_cli.data.parsing import parse, text_cells
-from cart_cli.data.sources import label_of, read_chunks
+from cart_cli.data.schema import MOST_NUMBERED_CLASSES, Column
+from cart_cli.data.sources import gathered, label_of, read_chunks
 from cart_cli.errors import DataError
 from cart_cli.notices import notify
 
+WIDE = 200  # parsing has a cost for each column of each block, so wider tables get larger blocks
+MOST_CHUNKS_GATHERED = 8
 CELLS_SURVEYED = 40_000  # at the start of a file, for its decimal mark
+
+
+@dataclass(frozen=True)
+class Sought:
+    """What is known of a file before it is opened."""
+
+    names: Sequence[str]  # its header has these
+    decimals: frozenset[str] = frozenset()  # the marks of the file that the model came from
+
+    @staticmethod
+    def by_model(columns: Sequence[Column]) -> "Sought":
+        decimals = frozenset(column.decimal for column in columns) - {""}
+        return Sought([column.name for column in columns], decimals)
 
 
 class Sheet:
     """If `streaming`, rows come as soon as a pipe has them, and rows of blanks are kept."""
 
     def __init__(
-        self, path: str, wanted: Sequence[str], options: ReadOptions, streaming: bool = False
+        self, path: str, sought: Sought, options: ReadOptions, streaming: bool = False
     ) -> None:
         self.label = label_of(path)
-        self.options = options
+        self.sought, self.options = sought, options
         self.habits = Habits()
         chunks = read_chunks(path, options.encoding, streaming)
-        self.layout, start = self._read_header(chunks, wanted)
+        self.layout, start = self._read_header(chunks, sought.names)
         self.header = self.layout.header
         self.names = Names(column_names(self.header), self.label)
+        if self.layout.width > WIDE:
+            chunks = gathered(chunks, min(self.layout.width // WIDE, MOST_CHUNKS_GATHERED))
         rest = chain([start[self.layout.n_bytes :]], chunks)
         self.blocks = Cutter(self.layout, keep_blank_rows=streaming).blocks(rest)
         self._direct: set[int] | None = None  # the columns that began as plain numbers
+        self._worded: set[int] = set()  # and those that began as text
 
     def _read_header(self, chunks: Iterator[bytes], wanted: Sequence[str]) -> tuple[Layout, bytes]:
         start = b""
@@ -54,9 +75,14 @@ class Sheet:
         return layout, start
 
     def cells(
-        self, block: Block, as_text: Collection[int], as_found: Collection[int]
+        self,
+        block: Block,
+        as_text: Collection[int],
+        as_found: Collection[int],
+        labels: Collection[int] = (),
     ) -> dict[int, Cells]:
         """The columns `as_found` come as Values where they are plain numbers, the rest as Words.
+        Those of them that are `labels` keep their spelling if they have few values.
 
         The first block must come first, since it shows the file's habits. After that, calls may
         run side by side.
@@ -69,9 +95,13 @@ class Sheet:
         else:
             direct = self._direct.intersection(as_found)
             parsed = parse(block, wanted - direct, direct, self.habits.plain)
-        may_be_numbers = set(as_found)
+        may_be_numbers = set(as_found) - self._worded
         cells = {at: self._typed(parsed[at], at in may_be_numbers) for at in wanted}
         if is_first:
+            for at in labels:
+                if _has_few_values(cells[at]):
+                    cells[at] = Words.of(parsed[at])
+            self._worded = {at for at, found in cells.items() if isinstance(found, Words)}
             self._direct = {
                 at for at, found in cells.items() if isinstance(found, Values) and not found.blanks
             }
@@ -94,7 +124,16 @@ class Sheet:
         # Between commas, "1,2" is as likely a list as a number, so it settles only its own column.
         if commas:
             return Habits("", "") if self.layout.delimiter == "," else Habits(",", ",")
-        return Habits("", "" if self.layout.delimiter == ";" else ".")
+        if self.layout.delimiter == "," and self.layout.width > 1:
+            return Habits("", ".")
+        if self.layout.delimiter == ";" or "," in self.sought.decimals:
+            return Habits("", "")
+        if found["either"] and self.layout.delimiter != "," and not self.sought.decimals:
+            notify(
+                f"{self.label} does not show its decimal mark, so 1.234 is read as a little over "
+                "one. If that is over a thousand, give --decimal ,"
+            )
+        return Habits("", ".")
 
     def order_like(self, first: "Sheet") -> list[int]:
         """Where this file has each of the first file's columns."""
@@ -108,3 +147,8 @@ class Sheet:
                     "lacks. Files that are read as one table need the same columns."
                 )
         return positions
+
+
+def _has_few_values(cells: Cells) -> bool:
+    # One more, for NaN.
+    return isinstance(cells, Values) and len(np.unique(cells.values)) <= MOST_NUMBERED_CLASSES + 1

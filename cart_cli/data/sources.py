@@ -69,6 +69,17 @@ def read_chunks(path: str, encoding: str | None, eager: bool) -> Generator[bytes
         raise DataError(f"{label} is not {encoding} text. Try another --encoding.") from None
 
 
+def gathered(chunks: Iterator[bytes], n_chunks: int) -> Iterator[bytes]:
+    """Several chunks at a time. A short one means a slow pipe, and is passed on at once."""
+    held: list[bytes] = []
+    for chunk in chunks:
+        held.append(chunk)
+        if len(held) == n_chunks or len(chunk) < CHUNK_BYTES:
+            yield b"".join(held)
+            held = []
+    yield b"".join(held)
+
+
 def _open(path: str, stack: ExitStack) -> Any:
     if path == "-":
         if sys.stdin is None:

@@ -18,13 +18,16 @@ from cart_cli.data import frames
 from cart_cli.data.blocks import Block
 from cart_cli.data.cells import TEXT, CellError, Cells, Values, Words
 from cart_cli.data.encoding import Habits
+from cart_cli.data.furniture import ends_with_total, repeated_headers
 from cart_cli.data.names import Names, shown
 from cart_cli.data.options import ReadOptions, Source
-from cart_cli.data.sheets import Sheet
+from cart_cli.data.sheets import Sheet, Sought
 from cart_cli.data.sources import paths_of
 from cart_cli.errors import DataError
+from cart_cli.notices import notify
 
 MOST_THREADS = 8
+LONG_COLUMN = 100_000  # rows that are worth a thread
 Result = TypeVar("Result")
 
 
@@ -64,8 +67,7 @@ class Part:
 class Table:
     """A source with its header read. `read` then gives the columns that are asked for."""
 
-    def __init__(self, source: Source, wanted: Sequence[str], options: ReadOptions) -> None:
-        self._wanted, self._options = wanted, options
+    def __init__(self, source: Source, sought: Sought, options: ReadOptions) -> None:
         self.declared_categories: set[int] = set()
         self.names: Names
         if isinstance(source, pd.DataFrame):
@@ -77,17 +79,19 @@ class Table:
         else:
             self._frame = None
             first, *self._other_paths = paths_of(source)
-            self._first = Sheet(first, wanted, options)
+            self._first = Sheet(first, sought, options)
             self.names = self._first.names
 
-    def read(self, as_text: Collection[int], as_found: Collection[int]) -> list[Part]:
+    def read(
+        self, as_text: Collection[int], as_found: Collection[int], labels: Collection[int] = ()
+    ) -> list[Part]:
         """A column comes as Words from every file, unless it is plain numbers in all of them."""
         if self._frame is not None:
             return [frame_part(self._frame, {*as_text, *as_found})]
-        files = [_File(self._first, range(len(self.names.names)), as_text, as_found)]
+        files = [_File(self._first, range(len(self.names.names)), as_text, as_found, labels)]
         for path in self._other_paths:
-            sheet = Sheet(path, self._wanted, self._options)
-            files.append(_File(sheet, sheet.order_like(self._first), as_text, as_found))
+            sheet = Sheet(path, self._first.sought, self._first.options)
+            files.append(_File(sheet, sheet.order_like(self._first), as_text, as_found, labels))
         worded = set(as_text).union(*(file.worded() for file in files))
         return [file.part(worded) for file in files]
 
@@ -110,13 +114,12 @@ class _File:
         order: Sequence[int],
         as_text: Collection[int],
         as_found: Collection[int],
+        labels: Collection[int],
     ) -> None:
         self._sheet = sheet
         self._own = {position: order[position] for position in (*as_text, *as_found)}
-        own_text, own_found = {order[at] for at in as_text}, {order[at] for at in as_found}
-        self._parsed = _in_threads(
-            lambda block: (block, sheet.cells(block, own_text, own_found)), sheet.blocks
-        )
+        own = [{order[at] for at in positions} for positions in (as_text, as_found, labels)]
+        self._parsed = _in_threads(lambda block: (block, sheet.cells(block, *own)), sheet.blocks)
 
     def worded(self) -> set[int]:
         return {
@@ -137,12 +140,29 @@ class _File:
 
         pieces = _in_threads(read_again_as_text, self._parsed)
         lines = np.concatenate([np.zeros(0, np.int64), *(b.lines for b, _ in self._parsed)])
+        last_row = "".join(b.data[b.starts[-1] :].decode() for b, _ in self._parsed[-1:])
         self._parsed.clear()
-        cells = {
-            position: merged([piece.pop(own) for piece in pieces], position in worded)
-            for position, own in self._own.items()
-        }
-        return Part(self._sheet.label, self._sheet.habits, cells, lines, len(lines))
+
+        def merge(position: int) -> Cells:
+            return merged([piece.pop(self._own[position]) for piece in pieces], position in worded)
+
+        whole = _in_threads(merge, self._own) if len(lines) > LONG_COLUMN else map(merge, self._own)
+        cells = dict(zip(self._own, whole, strict=True))
+        part = Part(self._sheet.label, self._sheet.habits, cells, lines, len(lines))
+        return self._without_furniture(part, last_row)
+
+    def _without_furniture(self, part: Part, last_row: str) -> Part:
+        names = self._sheet.names.names
+        named = [(names[self._own[position]], cells) for position, cells in part.cells.items()]
+        dropped = repeated_headers(named, part.n_rows)
+        if dropped.any():
+            notify(
+                f"{part.place(int(dropped.argmax()))} repeats the header. Such rows are skipped."
+            )
+        if ends_with_total(last_row, list(part.cells.values())):
+            notify(f"{part.place(-1)} is a row of totals, so it is skipped.")
+            dropped[-1] = True
+        return part.take(~dropped)
 
 
 def merged(pieces: Sequence[Cells], worded: bool) -> Cells:

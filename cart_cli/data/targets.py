@@ -13,12 +13,10 @@ from cart_cli.data.limits import MAX_CLASSES
 from cart_cli.data.names import shown
 from cart_cli.data.numbers import LARGEST, are_whole, cleaned, read_numbers
 from cart_cli.data.options import ReadOptions
-from cart_cli.data.schema import Column, Kind, Task
+from cart_cli.data.schema import MOST_NUMBERED_CLASSES, Column, Kind, Task
 from cart_cli.data.tables import Part
 from cart_cli.errors import DataError
 from cart_cli.notices import notify
-
-MOST_NUMBERED_CLASSES = 10
 
 
 def blank_targets(cells: Cells, task: Task | None, options: ReadOptions) -> Flags:
@@ -31,7 +29,7 @@ def blank_targets(cells: Cells, task: Task | None, options: ReadOptions) -> Flag
             blank |= np.isnan(cleaned(plain, options.na)) & ~np.isnan(plain)
     else:
         blank = among(cells.texts, list(missing_words(cells.texts.to_pylist(), options.na)))
-    return blank[cells.codes]
+    return cells.by_row(blank)
 
 
 def read_target(

@@ -13,6 +13,7 @@ from cart_cli.data.inference import Verdict, kind_of
 from cart_cli.data.names import Names, listed, shown
 from cart_cli.data.options import ReadOptions, Roles, Source
 from cart_cli.data.schema import Column, Kind, Task
+from cart_cli.data.sheets import Sought
 from cart_cli.data.tables import Part, Table, rows_of
 from cart_cli.data.targets import blank_targets, read_target, read_weights
 from cart_cli.errors import DataError, OptionError
@@ -44,7 +45,7 @@ class _Positions:
 
 
 def read_training(source: Source, roles: Roles, options: ReadOptions) -> TrainingTable:
-    table = Table(source, [roles.target], options)
+    table = Table(source, Sought([roles.target]), options)
     at = _positions(table.names, roles)
     names = table.names.names
     used = {at.target, *at.features} | ({at.weights} if at.weights is not None else set())
@@ -53,11 +54,11 @@ def read_training(source: Source, roles: Roles, options: ReadOptions) -> Trainin
         task = Task.CLASSIFICATION
 
     as_text = used & at.categorical
-    if task is not Task.REGRESSION:  # labels keep their spelling, even if they are numbers
+    if task is Task.CLASSIFICATION:
         as_text.add(at.target)
     if options.date_format and set(options.date_format[::2]) == {"%"}:  # dates of digits alone
         as_text = used
-    parts = table.read(as_text, used - as_text)
+    parts = table.read(as_text, used - as_text, labels=[at.target])
     if not any(part.n_rows for part in parts):
         raise DataError(f"There are no rows in {table.names.where}, only a header.")
 
@@ -71,11 +72,11 @@ def read_training(source: Source, roles: Roles, options: ReadOptions) -> Trainin
     target, y = read_target(target_name, parts, at.target, task, options)
 
     features, values, left_out = [], [], {}
+    categories = at.categorical | table.declared_categories
     for position in at.features:
         name = names[position]
-        is_category = position in at.categorical | table.declared_categories
         asked_for = bool(roles.features) or position in at.categorical
-        found = _read_feature(name, parts, position, is_category, asked_for, options)
+        found = _read_feature(name, parts, position, position in categories, asked_for, options)
         if not isinstance(found, str):
             features.append(found[0])
             values.append(found[1])

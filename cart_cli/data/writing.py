@@ -12,8 +12,9 @@ from cart_cli.arrays import Ints
 from cart_cli.data.batches import Batch
 from cart_cli.data.blocks import Block
 from cart_cli.data.cells import TEXT, Texts
-from cart_cli.data.names import folded, shown
+from cart_cli.data.names import shown
 from cart_cli.data.parsing import text_cells
+from cart_cli.data.spelling import folded
 from cart_cli.notices import notify
 
 BYTES_AT_ONCE = 1 << 23
