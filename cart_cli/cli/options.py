@@ -45,23 +45,44 @@ def section(heading: str) -> Callable[..., Callable[[Command], Command]]:
     return lambda *names, **settings: click.option(*names, cls=Option, section=heading, **settings)
 
 
-def reading_options(command: Command) -> Command:
-    """Adds the fields of `ReadOptions`: take them as `**reading`, for `ReadOptions(**reading)`."""
-    option = section("Reading")
-    options: list[Callable[[Command], Command]] = [
-        option(
-            "--delimiter", metavar="CHAR", help="Between cells. Default: , ; tab or | as found."
-        ),
-        option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16. Default: UTF-8."),
-        option("--decimal", metavar="CHAR", help="The decimal mark, . or , if it is in doubt."),
-        option("--na", metavar="TOKEN", multiple=True, help="Also means missing. Repeatable."),
-        option("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y, if it is in doubt."),
-    ]
-    for add in reversed(options):
-        command = add(command)
-    return command
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def add_all(command: Command) -> Command:
+        for add in reversed(options):
+            command = add(command)
+        return command
+
+    return add_all
 
 
+_columns, _reading = section("Columns"), section("Reading")
+
+# The fields of `Roles`, but for the weights.
+column_options = _together(
+    _columns("--target", metavar="COL", required=True, help="The column to predict."),
+    _columns("--features", metavar="A,B", multiple=True, help="Use only these columns."),
+    _columns("--ignore", metavar="A,B", multiple=True, help="Leave these columns out."),
+    _columns("--categorical", metavar="A,B", multiple=True, help="Read these as categories."),
+    _columns(
+        "--task",
+        metavar="TASK",
+        type=click.Choice(["classification", "regression"], case_sensitive=False),
+        help="classification or regression. Default: inferred.",
+    ),
+)
+# The fields of `ReadOptions`.
+reading_options = _together(
+    _reading("--delimiter", metavar="CHAR", help="Between cells. Default: , ; tab or | as found."),
+    _reading("--encoding", metavar="NAME", help="Such as cp1252 or utf-16. Default: UTF-8."),
+    _reading("--decimal", metavar="CHAR", help="The decimal mark, . or , if it is in doubt."),
+    _reading("--na", metavar="TOKEN", multiple=True, help="Also means missing. Repeatable."),
+    _reading("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y, if it is in doubt."),
+)
+criterion_option = section("Growth")(
+    "--criterion",
+    metavar="NAME",
+    type=click.Choice(["gini", "entropy", "variance"], case_sensitive=False),
+    help="gini (the default) or entropy; variance for numbers.",
+)
 model_argument = click.argument("model_path", metavar="MODEL", type=FILE)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 

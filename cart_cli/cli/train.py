@@ -7,11 +7,19 @@ from typing import Any
 import click
 
 from cart_cli.cli.messages import progress_bar
-from cart_cli.cli.options import FILE, SectionedCommand, data_source, reading_options, section
+from cart_cli.cli.options import (
+    FILE,
+    SectionedCommand,
+    column_options,
+    criterion_option,
+    data_source,
+    reading_options,
+    section,
+)
 from cart_cli.cli.output import check_output, is_standard_output, open_output, print_json
 from cart_cli.errors import CartError, OptionError
 
-columns, growth, pruning = section("Columns"), section("Growth"), section("Pruning")
+growth, pruning = section("Growth"), section("Pruning")
 weighting, running = section("Weights"), section("Options")
 
 
@@ -49,20 +57,8 @@ def _class_weight(
 
 @click.command(cls=SectionedCommand)
 @click.argument("data", nargs=-1, required=True, type=FILE)
-@columns("--target", metavar="COL", required=True, help="The column to predict.")
-@columns("--features", metavar="A,B", multiple=True, help="Use only these columns.")
-@columns("--ignore", metavar="A,B", multiple=True, help="Leave these columns out.")
-@columns("--categorical", metavar="A,B", multiple=True, help="Read these as categories.")
-@columns(
-    "--task",
-    type=click.Choice(["classification", "regression"], case_sensitive=False),
-    help="Default: inferred from the target.",
-)
-@growth(
-    "--criterion",
-    type=click.Choice(["gini", "entropy", "variance"], case_sensitive=False),
-    help="Default: gini for classes, variance for numbers.",
-)
+@column_options
+@criterion_option
 @growth("--max-depth", metavar="N", type=int, help="At most N splits from the root to a leaf.")
 @growth("--max-leaves", metavar="N", type=int, help="At most N leaves.")
 @growth("--min-leaf", metavar="N", type=int, help="At least N rows in each leaf.")

@@ -67,8 +67,8 @@ class Model:
         """One of `classes`, or a number, for each row."""
         leaves, predicted = self.apply(data, **reading), self.tree.predicted
         if self.task is Task.REGRESSION:
-            return predicted[leaves, 0]
-        return self.classes[predicted.argmax(axis=1)[leaves]]
+            return np.take(predicted[:, 0], leaves)
+        return np.take(self.classes[predicted.argmax(axis=1)], leaves)
 
     def predict_proba(self, data: "Source", **reading: Any) -> Floats:
         """For each row, the probability of each of `classes`."""

@@ -32,7 +32,7 @@ MOST_MISTAKES = 10
 
 
 def as_data(model: Model, evaluation: Evaluation) -> dict[str, object]:
-    data = {
+    data: dict[str, object] = {
         "task": model.task.value,
         "target": model.target.name,
         "rows": evaluation.rows,
