@@ -1,6 +1,5 @@
 """How much each column matters: to the training, and to the predictions on other rows."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from cart_cli.arrays import Floats, Ints
 from cart_cli.core.route import Router
 from cart_cli.data.schema import Task
+from cart_cli.model import metrics
 from cart_cli.model.model import Model
 
 # A small file is shuffled more often, since each shuffle of it says less.
@@ -26,7 +26,8 @@ def gain_shares(model: Model) -> list[GainShare]:
     """Each column's part of the impurity that the tree's splits remove, largest first."""
     tree, splits = model.tree, model.tree.splits()
     columns, n_columns = tree.column[splits], len(model.features)
-    cost = tree.weight / tree.weight.max() * tree.impurity
+    impurity = np.nan_to_num(tree.impurity)  # a variance can overflow
+    cost = tree.weight / tree.weight.max() * (impurity / (impurity.max() or 1))
     gain = np.maximum(cost[splits] - cost[splits + 1] - cost[tree.right[splits]], 0)
     gains = np.bincount(columns, gain, n_columns)
     counts = np.bincount(columns, minlength=n_columns).tolist()
@@ -76,9 +77,8 @@ def _scores(model: Model, leaves: Ints, y: Floats, weights: Floats | None) -> tu
     """The Brier score and the accuracy, or the RMSE and 0."""
     predicted = model.tree.predicted
     if model.task is Task.REGRESSION:
-        return math.sqrt(np.average((predicted[leaves, 0] - y) ** 2, weights=weights)), 0
-    labels = y.astype(np.int64)
-    given_to_truth = np.where(labels >= 0, predicted[leaves, labels], 0)
-    brier = (predicted**2).sum(axis=1)[leaves] - 2 * given_to_truth + 1
-    right = predicted.argmax(axis=1)[leaves] == labels
-    return float(np.average(brier, weights=weights)), float(np.average(right, weights=weights))
+        return metrics.regression_scores(y, predicted[leaves, 0], weights)["rmse"], 0
+    scores = metrics.classification_scores(
+        metrics.tally(leaves, y, weights, predicted.shape), predicted
+    )
+    return scores["brier"], scores["accuracy"]

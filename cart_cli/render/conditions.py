@@ -64,6 +64,9 @@ class Branches:
     def is_left(self, node: int) -> bool:
         return node == self.parent[node] + 1
 
+    def sibling(self, node: int) -> int:
+        return self.right[self.parent[node]] if self.is_left(node) else self.parent[node] + 1
+
     def last_below(self, node: int) -> int:
         """A subtree is the run of nodes from its top to this one."""
         while not self.is_leaf(node):

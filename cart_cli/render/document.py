@@ -11,7 +11,7 @@ from cart_cli.model.importance import gain_shares
 from cart_cli.model.model import Model
 from cart_cli.render.conditions import Branches, Condition, View, level_indices
 from cart_cli.render.figures import Figures
-from cart_cli.render.wording import ALL_ROWS, RuleWriter, condition_text, threshold_text
+from cart_cli.render.wording import RuleWriter, branch_text, threshold_text
 
 FORMAT = 1
 
@@ -40,9 +40,7 @@ def tree_document(model: Model, depth: int | None = None, node: int = 0) -> Obje
             "id": shown,
             "parent": view.branches.parent[shown] if shown else None,
             "depth": view.branches.depth[shown],
-            "condition": (
-                condition_text(model.features, view.branches.seen(shown)) if shown else ALL_ROWS
-            ),
+            "condition": branch_text(model.features, view.branches, shown),
             "leaf": view.branches.is_leaf(shown),
             **_outcome(model, figures, shown),
         }
@@ -106,7 +104,8 @@ def _outcome(model: Model, figures: Figures, node: int) -> Object:
     outcome: Object = {
         "rows": figures.rows[node],
         "weight": float(tree.weight[node]),
-        "impurity": float(tree.impurity[node]),
+        # The variance of huge numbers can overflow, and JSON has no infinity.
+        "impurity": float(tree.impurity[node]) if tree.impurity[node] < math.inf else None,
     }
     if figures.classifies:
         return outcome | {

@@ -52,6 +52,7 @@ class Figures:
     def __init__(self, model: Model) -> None:
         tree = model.tree
         self.classifies = model.task is Task.CLASSIFICATION
+        self.target = visible(model.target.name)
         self.classes = [visible(label) for label in model.target.levels]
         self.shrunk = not np.array_equal(tree.observed, tree.predicted)
         self.weighted = model.record.weighted
@@ -62,7 +63,7 @@ class Figures:
         self.observed = tree.observed
         self._variance = tree.impurity
         sizes = np.sort(np.abs(tree.predicted[:, 0]))
-        scales = [self._deviation(0), float(sizes[len(sizes) // 2])]
+        scales = [self.deviation(0), float(sizes[len(sizes) // 2])]
         self._format = number_format(min(filter(None, scales), default=0), float(sizes[-1]))
 
     def number(self, value: float) -> str:
@@ -81,9 +82,9 @@ class Figures:
         return self.number(self.observed[node, 0])
 
     def spread(self, node: int) -> str:
-        return self.number(self._deviation(node))
+        return self.number(self.deviation(node))
 
-    def _deviation(self, node: int) -> float:
+    def deviation(self, node: int) -> float:
         return math.sqrt(max(self._variance[node], 0))
 
     def commonest(self, node: int, count: int) -> list[tuple[int, float]]:
@@ -100,8 +101,9 @@ class Figures:
         return ", ".join(parts if len(parts) < 4 else [*parts[:3], "…"])
 
     def shrinkage_note(self) -> str:
-        what = "shares" if self.classifies else "mean"
+        if not self.shrunk:
+            return ""
         return (
-            f"A prediction differs from the {what} of its own training rows because it is shrunk"
-            " toward the nodes above, most where rows are few. Train with --shrink 0 to stop that."
+            "Predictions differ from the training rows because they are shrunk toward the nodes"
+            " above, most where rows are few. Training with --shrink 0 turns that off."
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from cart_cli.model.importance import Harm, gain_shares
+from cart_cli.model.importance import GainShare, Harm, gain_shares
 from cart_cli.model.model import Model
 from cart_cli.render.figures import headline, number_format, percent
 from cart_cli.render.palette import ACCENT_STYLE
@@ -10,6 +10,7 @@ from cart_cli.render.terminal import Line, bar, dim, note, table
 
 BAR_COLUMNS = 28
 MOST_UNUSED_NAMES = 12
+GAIN_NOTE = "Gain is the column's share of the impurity that the splits removed in training."
 NO_SPLITS = "The tree has no splits, so no column matters to it."
 
 
@@ -27,14 +28,16 @@ def importance_lines(model: Model) -> Iterator[Line]:
         rows.append([column, f"{splits:,}", percent(share), _bar(share, used[0].share)])
     yield from table(rows, "<>><")
     yield ""
+    for text in unused_note(shares):
+        yield from note(text)
+    yield from note(f"{GAIN_NOTE} For what matters on other rows, run cart evaluate --importance.")
+
+
+def unused_note(shares: Sequence[GainShare]) -> Iterator[str]:
     if unused := [entry.column for entry in shares if not entry.splits]:
         more = len(unused) - MOST_UNUSED_NAMES
         names = ", ".join(unused[:MOST_UNUSED_NAMES]) + (f" and {more:,} more" if more > 0 else "")
-        yield from note(f"Not used: {names}.")
-    yield from note(
-        "Gain is the column's share of all the impurity that the splits removed in training."
-        " To measure what matters on other rows, run cart evaluate --importance."
-    )
+        yield f"Not used: {names}."
 
 
 def permutation_lines(harms: Sequence[Harm]) -> Iterator[Line]:

@@ -1,10 +1,12 @@
 """Tree size against error: `cart show --pruning`."""
 
 import math
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from cart_cli.data.schema import Task
+from cart_cli.model.metrics import brier
 from cart_cli.model.model import Model
 from cart_cli.model.record import PruningStep
 from cart_cli.render.figures import headline, number_format
@@ -13,8 +15,8 @@ from cart_cli.render.terminal import Line, bar, dim, note, screen_width, table, 
 
 BAR_COLUMNS = 20
 NOT_PRUNED = (
-    "This tree was not pruned, so there are no other sizes to compare it with."
-    " Training with --prune auto, on enough rows to validate, gives them."
+    "No other sizes were tried for this tree."
+    " Training with --prune auto, on enough rows to validate, compares them."
 )
 
 
@@ -36,7 +38,8 @@ class Curve:
         self.measure = "RMSE" if regression else "Brier score"
 
         def error(squared: float) -> float:
-            return math.sqrt(max(squared, 0)) if regression else squared
+            squared = min(squared, sys.float_info.max) if squared > 0 else 0
+            return math.sqrt(squared) if regression else brier(squared, len(model.target.levels))
 
         self.points = [
             Point(
@@ -55,6 +58,12 @@ class Curve:
             if estimate and estimate.folds
             else "on the validation file"
         )
+
+    def texts(self, point: Point) -> list[str]:
+        """The leaves, the training error and the validated error."""
+        errors = (point.training, point.validated)
+        texts = ["" if error is None else format(error, self.format) for error in errors]
+        return [f"{point.step.leaves:,}", *texts]
 
     def explanation(self) -> str:
         text = f"Errors are the {self.measure}: lower is better. "
@@ -93,9 +102,7 @@ def _table(curve: Curve, bar_columns: int) -> Iterator[Line]:
         rows.append(
             [
                 [("chosen →" if chosen else "", style)],
-                [(f"{point.step.leaves:,}", style)],
-                [(format(point.training, curve.format), style)],
-                [("" if point.validated is None else format(point.validated, curve.format), style)],
+                *([(text, style)] for text in curve.texts(point)),
                 [(drawn, "green" if chosen else ACCENT_STYLE)],
                 [(point.step.options, style or "dim")],
             ]

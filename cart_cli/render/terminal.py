@@ -8,8 +8,6 @@ from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, TextIO
 
-from rich.cells import cell_len
-
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -18,6 +16,7 @@ Line = str | Sequence[Span]
 
 UNLIMITED = sys.maxsize
 LINES_AT_ONCE = 500
+SHORT_SPAN = 24
 
 _BLOCKS = " ▏▎▍▌▋▊▉█"
 _IN_ASCII = str.maketrans(
@@ -25,6 +24,7 @@ _IN_ASCII = str.maketrans(
     | {"·": "|", "│": "|", "├": "|", "└": "`", "─": "-", "−": "-", "×": "x"}
     | dict(zip(_BLOCKS, "    #####", strict=True))
 )
+_ONE_COLUMN_EACH = re.compile(f"[ -~{''.join(map(chr, _IN_ASCII))}]*")
 # Letters that print nothing, yet are part of ordinary words: joiners and no-break spaces.
 _HARMLESS = "\u00a0\u200c\u200d\u202f\u3000"
 
@@ -40,15 +40,22 @@ def safe(text: str, stream: TextIO | None = None) -> str:
     """`visible(text)` in letters that `stream`, or else standard output, can encode."""
     text = visible(text)
     encoding = (stream or sys.stdout).encoding or "utf-8"
-    if text.isascii() or encoding.lower().startswith("utf"):
+    if encoding.lower().startswith("utf"):
         return text
     return text.translate(_IN_ASCII).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def width(line: Line) -> int:
     """The columns that `line` takes on standard output."""
-    text = safe(plain(line))
-    return len(text) if text.isascii() else cell_len(text)
+    text = plain(line)
+    if text.isascii() and text.isprintable():
+        return len(text)
+    text = safe(text)
+    if _ONE_COLUMN_EACH.fullmatch(text):
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def plain(line: Line) -> str:
@@ -73,18 +80,22 @@ def screen_width() -> int:
         return 80
 
 
-def wrapped(line: Line, columns: int) -> Iterator[Sequence[Span]]:
-    """`line` broken between words, to fit `columns`."""
+def wrapped(line: Line, columns: int, hanging: int = 0) -> Iterator[Sequence[Span]]:
+    """`line` broken to fit `columns`, less `hanging` after the first part.
+
+    A short span that starts with a space stays in one piece. Others break between words.
+    """
     if width(line) <= columns:
         yield spans(line)
         return
     part: list[Span] = []
     used = 0
     for text, style in spans(line):
-        for word in re.findall(" *[^ ]+", text):
+        whole = text.startswith(" ") and width(text) <= min(columns - hanging, SHORT_SPAN)
+        for word in [text] if whole else re.findall(r" *(?:… \d+ )?[^ ]+", text):
             if part and used + width(word) > columns:
                 yield part
-                part, used, word = [], 0, word.lstrip()
+                part, used, word = [], hanging, word.lstrip()
             part.append((word, style))
             used += width(word)
     yield part
@@ -133,28 +144,24 @@ def _console(stream: TextIO) -> "Console":
     return Console(file=stream, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-def console(stderr: bool = False) -> "Console":
-    """A rich console. Importing one is slow, so ask only when there is a terminal to draw on."""
-    return _console(sys.stderr if stderr else sys.stdout)
-
-
 def print_lines(lines: Iterable[Line], stderr: bool = False) -> None:
     """Write `lines`, in colour if they go to a terminal."""
     stream = sys.stderr if stderr else sys.stdout
-    if not stream.isatty() or os.environ.get("NO_COLOR"):
-        stream.writelines(safe(plain(line), stream) + "\n" for line in lines)
-    else:
-        _print_styled(iter(lines), stream)
+    styled, lines = stream.isatty() and not os.environ.get("NO_COLOR"), iter(lines)
+    while part := list(islice(lines, LINES_AT_ONCE)):
+        if styled:
+            _print_styled(part, stream)
+        else:
+            stream.write("".join([safe(plain(line), stream) + "\n" for line in part]))
     stream.flush()
 
 
-def _print_styled(lines: Iterator[Line], stream: TextIO) -> None:
+def _print_styled(lines: list[Line], stream: TextIO) -> None:
     from rich.segment import Segment, Segments
     from rich.style import Style
 
-    while part := list(islice(lines, LINES_AT_ONCE)):
-        segments = []
-        for line in part:
-            segments += [Segment(safe(t, stream), Style.parse(style)) for t, style in spans(line)]
-            segments.append(Segment.line())
-        _console(stream).print(Segments(segments), end="")
+    segments = []
+    for line in lines:
+        segments += [Segment(safe(text, stream), Style.parse(style)) for text, style in spans(line)]
+        segments.append(Segment.line())
+    _console(stream).print(Segments(segments), end="")

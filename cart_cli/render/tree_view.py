@@ -1,64 +1,75 @@
 """The indented tree that `cart show` prints."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from cart_cli.data.schema import Column
 from cart_cli.model.model import Model
-from cart_cli.render.conditions import Branches, View
-from cart_cli.render.figures import Figures, counted, headline, percent
-from cart_cli.render.palette import class_style
-from cart_cli.render.terminal import UNLIMITED, Line, dim, note, screen_width, table, width
-from cart_cli.render.wording import ALL_ROWS, RuleWriter, words
+from cart_cli.render.conditions import Branches, Condition, View
+from cart_cli.render.figures import Figures, counted, headline
+from cart_cli.render.node_columns import Extra, Field, prediction_fields, training_extras
+from cart_cli.render.terminal import UNLIMITED, Line, note, screen_width, table, width, wrapped
+from cart_cli.render.wording import ALL_ROWS, RuleWriter, condition_text, words
 
-# With more classes than this, a node names its commonest instead of giving a column to each.
-MOST_CLASS_COLUMNS = 5
-LEAST_ROOM = 24  # for a condition, however narrow the terminal
+LEAST_ROOM = 16  # a condition with less than this is left for the terminal to wrap
+ROOM_FOR_LEVELS = 20  # what a list of levels asks for, after the column's name
+LINES_OF_LEVELS = 2
+WIDEST_ALIGNED = 100  # in a pipe, a longer condition pushes its own figures along
+
+
+class Branch(NamedTuple):
+    guide: str
+    hanging: str  # the guide for the lines that follow
+    column: Column
+    condition: Condition
 
 
 def tree_lines(
     model: Model, depth: int | None = None, node: int = 0, *, brief: bool = False
 ) -> Iterator[Line]:
     """The tree from `node`, `depth` levels deep. `brief` leaves out the title and most notes."""
-    view = View(Branches(model.tree), depth, node)
-    figures = Figures(model)
+    view, figures = View(Branches(model.tree), depth, node), Figures(model)
     if not brief:
         yield from opening_lines(model, view)
 
-    headings, align = _headings(figures)
-    cells = [_cells(figures, view, shown) for shown in view.nodes]
-    labels, shortened = _labels(model, view, UNLIMITED)
-    if (screen := screen_width()) != UNLIMITED:
-        room = screen - _table_width(headings, cells, align)
-        if room < max(map(width, labels)):
-            if figures.classifies and len(figures.classes) <= MOST_CLASS_COLUMNS:
-                headings = _headings(figures, longest=5)[0]
-            labels, shortened = _labels(model, view, screen - _table_width(headings, cells, align))
-    rows = [[label, *row] for label, row in zip(["", *labels], [headings, *cells], strict=True)]
-    yield from table(rows, "<" + align)
+    branches = list(_branches(model, view))
+    main, extras = prediction_fields(figures, view), training_extras(figures, view)
+    extra, room = _fitting(main, extras, branches, view)
+    fields = main + extra.fields
+    labels = [_label(branch, room, 1 if brief else LINES_OF_LEVELS) for branch in branches]
+    rows: list[list[Line]] = [["", *(field.heading for field in fields)]]
+    top: list[Line] = [f"node {node}" if node else ALL_ROWS]
+    for shown, lines in zip(view.nodes, [top, *labels], strict=True):
+        rows.append([lines[0], *[field.cell(shown) for field in fields]])
+        rows += ([line] for line in lines[1:])
+    align = "<" + "".join(field.align for field in fields)
+    yield from table(rows, align, WIDEST_ALIGNED if room == UNLIMITED else max(room, 40))
 
-    notes = list(hidden_notes(view)) + ([] if brief else list(_notes(model, figures, view)))
-    if shortened and not brief:
-        notes.append("Long lists of levels are cut to fit. --rules gives them whole.")
-    if notes:
-        yield ""
-    for text in notes:
-        yield from note(text)
+    notes = [*hidden_notes(view), extra.note]
+    if not brief:
+        if room != UNLIMITED and any(_is_cut(branch, room) for branch in branches):
+            notes.append("Long lists of levels are cut to fit. --rules or a pipe gives them whole.")
+        notes += [figures.shrinkage_note(), missing_note(model, view)]
+    yield from closing_lines(notes)
 
 
 def opening_lines(model: Model, view: View) -> Iterator[Line]:
     yield [(headline(model), "bold")]
     if view.top:
         path = RuleWriter(model.features).sentence(view.branches.path(view.top))
-        yield [(f"Node {view.top} holds the rows where ", "dim"), (path, "")]
+        line = [(f"Node {view.top} holds the rows where", "dim"), (" " + path, "")]
+        yield from wrapped(line, screen_width())
     yield ""
+
+
+def cut_note(view: View) -> str:
+    return f"{sum(view.cut.values()):,} leaves are hidden under {counted(len(view.cut), 'node')}."
 
 
 def hidden_notes(view: View) -> Iterator[str]:
     if view.cut:
         largest = max(view.cut, key=view.cut.__getitem__)
-        yield (
-            f"{sum(view.cut.values()):,} leaves are hidden under {counted(len(view.cut), 'node')}."
-            f" To see more, give cart show a larger --depth, or --node {largest}."
-        )
+        yield (f"{cut_note(view)} For more: cart show with a larger --depth, or --node {largest}.")
     if view.top:
         outside = (len(view.branches.parent) - view.branches.last_below(view.top) + view.top) // 2
         yield f"Hidden outside node {view.top}: {counted(outside, 'leaf', 'leaves')}."
@@ -67,10 +78,12 @@ def hidden_notes(view: View) -> Iterator[str]:
 def missing_note(model: Model, view: View) -> str:
     """Where the cells go that no branch names."""
     splits = [node for node in view.nodes if not view.is_end(node)]
+    if not splits:
+        return ""
     by_level = any(model.features[view.branches.column[node]].levels for node in splits)
     weight, right = model.tree.weight, model.tree.right
     return (
-        f"A missing value {'or a level ' if by_level else ''}that neither branch names follows"
+        f"A missing value {'or level ' if by_level else ''}that no branch names follows"
         f" the one with more {'weight' if model.record.weighted else 'rows'}"
         + (
             ", or the first if they tie."
@@ -80,66 +93,62 @@ def missing_note(model: Model, view: View) -> str:
     )
 
 
-def _notes(model: Model, figures: Figures, view: View) -> Iterator[str]:
-    what = "class shares" if figures.classifies else "mean and standard deviation"
-    weighted = "weighted " if figures.weighted else ""
-    yield f"On the right: the {weighted}{what} of each node's training rows."
-    if figures.shrunk:
-        yield figures.shrinkage_note()
-    if len(view.nodes) > 1:
-        yield missing_note(model, view)
+def closing_lines(notes: list[str]) -> Iterator[Line]:
+    if any(notes):
+        yield ""
+    for text in filter(None, notes):
+        yield from note(text)
 
 
-def _table_width(headings: list[Line], cells: list[list[Line]], align: str) -> int:
-    return 2 + max(map(width, table([headings, *cells], align)))
-
-
-def _labels(model: Model, view: View, room: int) -> tuple[list[Line], bool]:
-    """Each node's guide lines and condition, and whether any was cut short to fit `room`."""
-    branches = view.branches
-    labels: list[Line] = [f"node {view.top}" if view.top else ALL_ROWS]
-    shortened, indent = False, ""
+def _branches(model: Model, view: View) -> Iterator[Branch]:
+    branches, indent = view.branches, ""
     for node in view.nodes[1:]:
         indent = indent[: 4 * (branches.depth[node] - branches.depth[view.top] - 1)]
         guide = indent + ("├── " if branches.is_left(node) else "└── ")
         indent += "│   " if branches.is_left(node) else "    "
         condition = branches.seen(node)
-        column = model.features[condition.column]
-        test, also = words(column, condition)
-        also = also and " " + also
-        if len(guide) + len(test) + len(also) > room:
-            short = words(column, condition, max(room - len(guide) - len(also), LEAST_ROOM))[0]
-            shortened |= short != test
-            test = short
-        labels.append([(guide, "dim"), (test, ""), (also, "italic")])
-    return labels, shortened
+        hanging = indent + ("  " if view.is_end(node) else "│ ")
+        yield Branch(guide, hanging, model.features[condition.column], condition)
 
 
-def _headings(figures: Figures, longest: int = UNLIMITED) -> tuple[list[Line], str]:
-    headings: list[Line] = [dim(text) for text in ("node", "rows", "predicts")]
-    if not figures.classifies:
-        return [*headings, dim("mean"), dim("sd"), ""], ">>>>><"
-    if len(figures.classes) > MOST_CLASS_COLUMNS:
-        return [*headings, "", dim("commonest"), ""], ">><><<"
-    names = [n if len(n) <= longest else n[: longest - 1] + "…" for n in figures.classes]
-    if len(set(names)) < len(names):
-        names = figures.classes
-    headings += ["", *([(name, class_style(index))] for index, name in enumerate(names)), ""]
-    return headings, ">><>" + ">" * len(names) + "<"
+def _fitting(
+    main: list[Field], extras: list[Extra], branches: list[Branch], view: View
+) -> tuple[Extra, int]:
+    """The fullest figures that leave room for the conditions, and that room."""
+    if (screen := screen_width()) == UNLIMITED:
+        return extras[0], UNLIMITED
+
+    def taken(fields: list[Field]) -> int:
+        return sum(2 + max(map(width, [f.heading, *map(f.cell, view.nodes)])) for f in fields)
+
+    wanted = len(ALL_ROWS)
+    for guide, _, column, condition in branches:
+        text = width(condition_text(column, condition))
+        if column.levels:
+            text = min(text, width(column.name) + ROOM_FOR_LEVELS)
+        wanted = max(wanted, len(guide) + text)
+    screen -= taken(main)
+    rooms = [(extra, screen - taken(extra.fields)) for extra in extras]
+    roomiest = max(rooms, key=lambda choice: choice[1])
+    return next((choice for choice in rooms if choice[1] >= wanted), roomiest)
 
 
-def _cells(figures: Figures, view: View, node: int) -> list[Line]:
-    cells: list[Line] = [dim(str(node)), f"{figures.rows[node]:,}"]
-    leaf = view.branches.is_leaf(node)
-    style = "" if leaf else "dim"
-    if leaf:
-        cells.append([("→ ", "dim"), (figures.prediction(node), figures.style(node))])
-    else:
-        cells.append(dim(f"… {view.cut[node]:,} leaves") if node in view.cut else "")
-    if not figures.classifies:
-        return [*cells, [(figures.mean(node), style)], dim(figures.spread(node))]
-    cells.append(figures.confidence(node) if leaf else "")
-    if len(figures.classes) > MOST_CLASS_COLUMNS:
-        parts = [f"{percent(s)} {figures.classes[i]}" for i, s in figures.commonest(node, 2)]
-        return [*cells, dim(", ".join(parts))]
-    return cells + [dim(percent(share)) for share in figures.observed[node].tolist()]
+def _words(branch: Branch, room: int, n_lines: int) -> tuple[str, str]:
+    if room == UNLIMITED:
+        return words(branch.column, branch.condition)
+    # Some of each later line is lost to the indent, and to breaking between words.
+    letters = max(room - len(branch.guide), 28) * n_lines - 6 * (n_lines - 1)
+    return words(branch.column, branch.condition, letters)
+
+
+def _is_cut(branch: Branch, room: int) -> bool:
+    return _words(branch, room, LINES_OF_LEVELS) != words(branch.column, branch.condition)
+
+
+def _label(branch: Branch, room: int, n_lines: int) -> list[Line]:
+    test, also = _words(branch, room, n_lines)
+    text, left = [(test, ""), (also and " " + also, "italic")], room - len(branch.guide)
+    if room == UNLIMITED or left < LEAST_ROOM:
+        return [[(branch.guide, "dim"), *text]]
+    first, *rest = wrapped(text, left, hanging=2)
+    return [[(branch.guide, "dim"), *first], *([(branch.hanging, "dim"), *part] for part in rest)]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cart_cli.data.schema import Column, Kind
-from cart_cli.render.conditions import EVERY_LEVEL, Condition, level_indices
+from cart_cli.render.conditions import EVERY_LEVEL, Branches, Condition, level_indices
 from cart_cli.render.terminal import visible
 
 ALL_ROWS = "all rows"
@@ -84,12 +84,19 @@ def _set_text(texts: list[str], room: int | None) -> str:
     while (used := used + len(texts[count]) + 2) <= room:
         count += 1
     short = "{" + ", ".join(texts[:count]) + f", … {len(texts) - count} more}}"
-    return min(whole, short, key=len)
+    return short if len(short) < 0.8 * len(whole) else whole
 
 
-def condition_text(features: Sequence[Column], condition: Condition) -> str:
+def condition_text(column: Column, condition: Condition) -> str:
     """A branch of the tree: `x < 3 or missing`."""
-    return " ".join(words(features[condition.column], condition)).rstrip()
+    return " ".join(words(column, condition)).rstrip()
+
+
+def branch_text(features: Sequence[Column], branches: Branches, node: int) -> str:
+    if not node:
+        return ALL_ROWS
+    condition = branches.seen(node)
+    return condition_text(features[condition.column], condition)
 
 
 class RuleWriter:

@@ -1,0 +1,78 @@
+"""`cart splits`"""
+
+from typing import Any
+
+import click
+
+from cart_cli.cli.options import (
+    FILE,
+    SectionedCommand,
+    column_options,
+    criterion_option,
+    data_source,
+    json_option,
+    reading_options,
+)
+from cart_cli.cli.output import print_json
+
+
+@click.command(cls=SectionedCommand)
+@click.argument("data", nargs=-1, required=True, type=FILE)
+@click.option(
+    "--at",
+    metavar="'COL<VALUE'",
+    multiple=True,
+    help="Score this split instead. Also <=, >, >=, and = or != for a level. Repeatable.",
+)
+@criterion_option
+@click.option(
+    "--min-leaf",
+    metavar="N",
+    type=click.IntRange(1, 2**62),
+    default=1,
+    help="At least N rows on each side of a best split.",
+)
+@click.option("--weights", metavar="COL", help="The column that holds each row's weight.")
+@json_option
+@column_options
+@reading_options
+def splits(
+    data: tuple[str, ...],
+    at: tuple[str, ...],
+    criterion: str | None,
+    min_leaf: int,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Rank each column's best split of DATA by its gain, or score a split of your own.
+
+    \b
+    Example:
+      cart splits iris.csv --target Species
+      cart splits iris.csv --target Species --criterion entropy --at 'Petal.Width<1.5'
+    """
+    source = data_source(data)
+
+    from cart_cli.data.options import ReadOptions, Roles
+    from cart_cli.data.training_table import read_training
+    from cart_cli.model.api import task_asked_for
+    from cart_cli.model.proposals import read_proposal
+    from cart_cli.model.splits import Splitter
+    from cart_cli.render import splits as render
+    from cart_cli.render.terminal import print_lines
+
+    task = task_asked_for(options.pop("task"), criterion)
+    named = ("target", "features", "ignore", "categorical", "weights")
+    roles = Roles(task=task, **{name: options.pop(name) for name in named})
+    reading = ReadOptions(**options)
+    table = read_training(source, roles, reading)
+    splitter = Splitter(table, criterion, min_leaf)
+    proposals = [read_proposal(text, table, reading) for text in at]
+    if proposals and as_json:
+        print_json(render.working_document(splitter, proposals))
+    elif proposals:
+        print_lines(render.working_lines(splitter, proposals))
+    elif as_json:
+        print_json(render.ranking_document(splitter))
+    else:
+        print_lines(render.ranking_lines(splitter))

@@ -1,0 +1,1 @@
+"""The tree as a program: SQL and Python."""

@@ -1,0 +1,1 @@
+"""The tree as a drawing: SVG, Graphviz and a web page."""

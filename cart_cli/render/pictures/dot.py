@@ -1,0 +1,34 @@
+"""The tree in Graphviz's language."""
+
+from collections.abc import Iterator
+
+from cart_cli.model.model import Model
+from cart_cli.render.conditions import Branches, View
+from cart_cli.render.figures import headline
+from cart_cli.render.pictures.cards import Cards
+from cart_cli.render.pictures.lettering import fitted
+from cart_cli.render.tree_view import missing_note
+
+
+def dot_lines(model: Model, depth: int | None = None) -> Iterator[str]:
+    view = View(Branches(model.tree), depth)
+    cards = Cards(model, view)
+    caption = [*fitted(headline(model), 12, 800, 3), missing_note(model, view)]
+    yield "digraph tree {"
+    yield f'  graph [label={_label(caption)}, fontname="Helvetica", fontsize=12, ordering=out];'
+    yield '  node [shape=box, style="rounded,filled", fontname="Helvetica", margin="0.15,0.08"];'
+    yield '  edge [fontname="Helvetica", fontsize=12, color="#9aa5b1", arrowhead=none];'
+    for node in view.nodes:
+        card = cards.card(node)
+        label = _label([*card.title, card.detail])
+        yield f'  {node} [label={label}, color="{card.colour}", fillcolor="{card.fill}"];'
+        if node:
+            lines = [f" {line} " for line in card.label]
+            yield f"  {view.branches.parent[node]} -> {node} [label={_label(lines)}];"
+    yield "}"
+
+
+def _label(lines: list[str]) -> str:
+    """Graphviz reads backslash codes and HTML entities even in a plain string."""
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+    return '"' + "\\n".join(line.translate(escapes) for line in lines) + '"'
