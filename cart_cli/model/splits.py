@@ -6,8 +6,8 @@ import numpy as np
 
 from cart_cli.arrays import Flags, Floats
 from cart_cli.core.engine import Engine
-from cart_cli.core.fitting import Grower
-from cart_cli.core.growing import Limits
+from cart_cli.core.frontier import SortedFrontier
+from cart_cli.core.growing import Rules, grow
 from cart_cli.core.impurity import CRITERIA
 from cart_cli.core.pruning import split_gains
 from cart_cli.core.table import Table
@@ -15,6 +15,7 @@ from cart_cli.core.tree import Tree
 from cart_cli.data.schema import Column
 from cart_cli.data.training_table import TrainingTable
 from cart_cli.model.proposals import Proposal
+from cart_cli.model.training import check_magnitudes
 
 # Gains that agree to this many decimals, as shares of the impurity, are ranked as a tie.
 TIE_DECIMALS = 10
@@ -44,6 +45,7 @@ class Splitter:
     def __init__(self, data: TrainingTable, criterion: str | None, min_leaf: int = 1) -> None:
         self.data, self.min_leaf = data, min_leaf
         self.criterion = criterion or ("gini" if data.target.levels else "variance")
+        check_magnitudes(data.target.name, (data.y.min(), data.y.max()), data.weights)
         self._engine = Engine.for_work(len(data.y) * len(data.values) * 3, None)
         self.root = self._stump(np.zeros(len(data.y)))
 
@@ -76,6 +78,6 @@ class Splitter:
         data = self.data
         levels, steps = np.array([n_levels], np.int64), np.array([step], np.float64)
         table = Table([values], levels, steps, data.y, len(data.target.levels), data.weights)
-        limits = Limits(max_depth=1, min_leaf=min_leaf)
-        grower = Grower(table, CRITERIA.index(self.criterion), self._engine)
-        return grower.grow(limits, None, lambda rows: None)
+        rules = Rules(CRITERIA.index(self.criterion), max_depth=1, min_leaf=min_leaf)
+        frontier = SortedFrontier(table, table.sorted_entries(self._engine), rules, self._engine)
+        return grow(frontier, rules, steps, lambda rows: None)
