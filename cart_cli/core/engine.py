@@ -1,10 +1,12 @@
 """Runs kernels: as plain Python or compiled, on one thread or several."""
 
 import itertools
+import math
 import os
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,26 +20,31 @@ Result = TypeVar("Result")
 # the points at which loading the compiled code, or compiling it, is the shorter wait.
 WORTH_LOADING = 250_000
 WORTH_COMPILING = 5_000_000
+PATIENCE_SECONDS = 10
 WORTH_A_THREAD = 100_000
 PIECES_PER_THREAD = 4
 
 
-class Engine(NamedTuple):
-    compiled: bool = False
-    threads: int = 1
+class Engine:
+    def __init__(self, compiled: bool = False, threads: int | None = None) -> None:
+        self._compiled, self._threads = compiled, threads or _cores()
+        self._patience_ends = math.inf
 
     @classmethod
     def for_work(cls, work: float, threads: int | None) -> "Engine":
-        if (
-            compiling.is_loaded()
-            or work > WORTH_COMPILING
-            or (work > WORTH_LOADING and compiling.is_cached())
-        ):
-            return cls(True, threads or _cores())
-        return cls()
+        worth_it = work > WORTH_COMPILING or (work > WORTH_LOADING and compiling.is_cached())
+        engine = cls(worth_it or compiling.is_loaded(), threads)
+        # The estimate of the work is far too low for a very deep tree.
+        engine._patience_ends = time.monotonic() + PATIENCE_SECONDS
+        return engine
+
+    @property
+    def threads(self) -> int:
+        return self._threads if self._compiled else 1
 
     def run(self, kernel: Callable[..., Result], *arguments: Any) -> Result:
-        if self.compiled:
+        self._compiled = self._compiled or time.monotonic() > self._patience_ends
+        if self._compiled:
             kernel = compiling.compiled(kernel, arguments)
             return kernel(*arguments)
         return kernel(*map(_with_plain_numbers, arguments))

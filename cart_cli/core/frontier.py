@@ -7,7 +7,7 @@ import numpy as np
 from cart_cli.arrays import Floats, Ints, spread_out
 from cart_cli.core.dividing import NO_ROW, Divisions, divide_nodes, partition_tasks
 from cart_cli.core.engine import Engine
-from cart_cli.core.growing import Limits, Splits, Summary
+from cart_cli.core.growing import Rules, Splits, Summary
 from cart_cli.core.impurity import NO_GAIN, TIE
 from cart_cli.core.nodes import (
     Choices,
@@ -31,11 +31,9 @@ SMALLEST_TASK = 50_000
 class SortedFrontier:
     """Uses up `entries`, which come from `Table.sorted_entries` or `entries_of`."""
 
-    def __init__(
-        self, table: Table, entries: Ints, criterion: int, limits: Limits, engine: Engine
-    ) -> None:
+    def __init__(self, table: Table, entries: Ints, rules: Rules, engine: Engine) -> None:
         self._table, self._engine = table, engine
-        self._rules = (criterion, limits.min_leaf, max(table.n_classes, 1))
+        self._rules = (rules.criterion, rules.min_leaf, rules.guarded, max(table.n_classes, 1))
         n_rows = entries.shape[1]
         weights = np.empty(0) if table.weights is None else np.array(table.weights)
         targets = Targets(
@@ -45,7 +43,11 @@ class SortedFrontier:
         )
         is_category = table.n_levels > 0
         self._rows = Rows(entries.ravel(), n_rows, is_category, np.array(table.y), weights, targets)
-        self._per_row = (*np.empty((2, n_rows), np.int64), np.empty(n_rows, np.bool_))
+        self._per_row = (
+            np.empty(n_rows, np.int64),
+            np.empty(n_rows, np.int64),
+            np.empty(n_rows, np.bool_),
+        )
         self._local = threading.local()
         self._level = self._new_level(np.array([0]), np.array([n_rows]))
         self._parents: tuple[Level, Ints, Divisions] | None = None
@@ -68,8 +70,8 @@ class SortedFrontier:
         found = _no_choices(len(work))
 
         def search_part(part: slice) -> None:
-            some_tasks = Tasks(*(field[part] for field in tasks))
-            some_found = Choices(*(field[part] for field in found))
+            some_tasks = Tasks._make(field[part] for field in tasks)
+            some_found = Choices._make(field[part] for field in found)
             self._engine.run(search_tasks, self._rows, level, some_tasks, some_found, self._space())
 
         self._engine.share(search_part, work)
@@ -125,7 +127,7 @@ class SortedFrontier:
         tasks, work = self._tasks(level, parents[needed])
 
         def partition_part(part: slice) -> None:
-            some_tasks = Tasks(*(field[part] for field in tasks))
+            some_tasks = Tasks._make(field[part] for field in tasks)
             spare = self._space().entries
             self._engine.run(partition_tasks, self._rows, level, some_tasks, done, spare)
 
@@ -141,9 +143,9 @@ class SortedFrontier:
         return Tasks(nodes[owners], first, end), sizes[owners] * (end - first)
 
     def _new_level(self, start: Ints, end: Ints) -> Level:
-        weight, impurity, mean = np.empty((3, len(start)))
+        weight, impurity, mean, worth = np.empty((4, len(start)))
         sums = np.empty(len(start) * self._rules[-1])
-        return Level(*self._rules, start, end, weight, impurity, sums, mean)
+        return Level(*self._rules, start, end, weight, impurity, sums, mean, worth)
 
     def _space(self) -> Workspace:
         """This thread's working space."""

@@ -8,12 +8,16 @@ import numpy as np
 
 from cart_cli.arrays import Flags, Floats, Ints, spread_out
 from cart_cli.core.impurity import TIE
+from cart_cli.core.pruning import best_first
 from cart_cli.core.thresholds import thresholds_between
 from cart_cli.core.tree import Tree
 
 
-class Limits(NamedTuple):
+class Rules(NamedTuple):
+    criterion: int
+    guarded: bool = False
     max_depth: float = math.inf
+    max_leaves: int | None = None
     min_leaf: int = 1
     min_split: int = 2
     min_gain: float = 0.0
@@ -52,7 +56,7 @@ class Frontier(Protocol):
 
 def grow(
     frontier: Frontier,
-    limits: Limits,
+    rules: Rules,
     steps: Floats,
     on_level: Callable[[int], None] = lambda rows: None,
 ) -> Tree:
@@ -60,19 +64,20 @@ def grow(
     summaries = [frontier.summarise()]
     parents: list[Ints] = []
     splits: list[Splits] = []
-    while len(parents) < limits.max_depth:
+    while len(parents) < min(rules.max_depth, (rules.max_leaves or math.inf) - 1):
         rows, _, impurity, _ = summaries[-1]
-        mixed = (impurity > 0) & (impurity * (1 + TIE) >= limits.min_impurity)
-        nodes = np.flatnonzero(mixed & (rows >= max(limits.min_split, 2 * limits.min_leaf)))
+        mixed = (impurity > 0) & (impurity * (1 + TIE) >= rules.min_impurity)
+        nodes = np.flatnonzero(mixed & (rows >= max(rules.min_split, 2 * rules.min_leaf)))
         if len(nodes):
             on_level(int(rows[nodes].sum()))
-            nodes = nodes[frontier.search(nodes) >= limits.min_gain - TIE * impurity[nodes]]
+            nodes = nodes[frontier.search(nodes) >= rules.min_gain - TIE * impurity[nodes]]
         if not len(nodes):
             break
         parents.append(nodes)
         splits.append(frontier.divide(nodes))
         summaries.append(frontier.summarise())
-    return _assemble(summaries, parents, splits, steps)
+    tree = _assemble(summaries, parents, splits, steps)
+    return best_first(tree, rules.max_leaves) if rules.max_leaves else tree
 
 
 def _assemble(

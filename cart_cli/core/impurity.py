@@ -29,6 +29,7 @@ class Node(NamedTuple):
     weight: float
     sums: Floats
     impurity: float
+    bit_price: float  # what the guard charges for each bit that it takes to name a subset
 
 
 @kernel

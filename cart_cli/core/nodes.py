@@ -9,8 +9,8 @@ from typing import NamedTuple
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.impurity import ENTROPY, NO_GAIN, VARIANCE, Node, beats, entropy, gini
 from cart_cli.core.kernel import kernel
-from cart_cli.core.sorting import MISSING, RANK_SHIFT, ROW_MASK
-from cart_cli.core.splitting import Targets, add_rows, best_threshold, count_present
+from cart_cli.core.sorting import MISSING, RANK_SHIFT
+from cart_cli.core.splitting import Targets, add_rows, best_threshold
 from cart_cli.core.subsets import Groups, best_subset, group_entries
 
 
@@ -28,6 +28,7 @@ class Rows(NamedTuple):
 class Level(NamedTuple):
     criterion: int
     min_leaf: int
+    guarded: bool
     n_sums: int
     start: Ints
     end: Ints
@@ -35,6 +36,7 @@ class Level(NamedTuple):
     impurity: Floats
     sums: Floats  # flat
     mean: Floats
+    worth: Floats  # how many rows of equal weight would tell as much as the node's do
 
 
 class Tasks(NamedTuple):
@@ -78,15 +80,18 @@ def summarise_nodes(rows: Rows, level: Level, nodes: Ints) -> None:
         sums = level.sums[node * level.n_sums : (node + 1) * level.n_sums]
         # Measuring from one of the targets makes the mean of equal ones exact.
         origin = rows.y[entries[0] >> RANK_SHIFT] if level.criterion == VARIANCE else 0.0
+        squared_weights = 0.0
         for i in range(len(entries)):
             source, weight = entries[i] >> RANK_SHIFT, 1.0
             if len(weights):
                 weights[start + i] = weight = rows.weights[source]
+            squared_weights += weight * weight
             if len(output):
                 output[start + i], amount[start + i] = int(rows.y[source]), weight
             else:
                 amount[start + i] = weight * (rows.y[source] - origin)
         level.weight[node] = total = add_rows(entries, rows.targets, sums)
+        level.worth[node] = total * total / squared_weights
         if level.criterion != VARIANCE:
             is_entropy = level.criterion == ENTROPY
             level.impurity[node] = entropy(sums, total) if is_entropy else gini(sums, total)
@@ -103,18 +108,27 @@ def summarise_nodes(rows: Rows, level: Level, nodes: Ints) -> None:
 
 
 @kernel
-def best_split(
-    rows: Rows, level: Level, node: int, first_column: int, end_column: int, space: Workspace
-) -> tuple[float, int, int, bool]:
-    """The node's best split among some columns, as the fields of `Choices`."""
-    facts = Node(
+def describe(level: Level, node: int) -> Node:
+    impurity = level.impurity[node]
+    # Each level that a subset is free to place can gain about this much from noise alone.
+    bit_price = (1.0 if level.criterion == ENTROPY else impurity) / level.worth[node]
+    return Node(
         level.criterion,
         level.min_leaf,
         level.end[node] - level.start[node],
         level.weight[node],
         level.sums[node * level.n_sums : (node + 1) * level.n_sums],
-        level.impurity[node],
+        impurity,
+        bit_price if level.guarded else 0.0,
     )
+
+
+@kernel
+def best_split(
+    rows: Rows, level: Level, node: int, first_column: int, end_column: int, space: Workspace
+) -> tuple[float, int, int, bool]:
+    """The node's best split among some columns, as the fields of `Choices`."""
+    facts = describe(level, node)
     best = (NO_GAIN, -1, 0, False)
     for column in range(first_column, end_column):
         first, last = stretch(rows, level, node, column)

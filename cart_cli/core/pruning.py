@@ -10,6 +10,7 @@ from cart_cli.core.impurity import TIE
 from cart_cli.core.kernel import kernel
 from cart_cli.core.tree import LEAF, Tree
 
+HALF_TRUSTED_ROWS = 50
 _NONE = -1
 
 
@@ -19,6 +20,18 @@ def split_gains(tree: Tree) -> Floats:
     gains, splits = np.zeros(tree.n_nodes), tree.splits()
     gains[splits] = (cost[splits] - cost[splits + 1] - cost[tree.right[splits]]) / cost[0]
     gains[splits[gains[splits] * cost[0] <= TIE * cost[splits]]] = 0
+    return gains
+
+
+def guarded_gains(tree: Tree) -> Floats:
+    """Like `split_gains`, but in squared error, and discounted where a node has few rows."""
+    gains, splits = np.zeros(tree.n_nodes), tree.splits()
+    left, right, root = splits + 1, tree.right[splits], tree.observed[0]
+    distance = ((tree.observed[left] - tree.observed[right]) ** 2).sum(axis=1)
+    weight = tree.weight[left] / tree.weight[splits] * tree.weight[right] / tree.weight[0]
+    root_error = tree.impurity[0] if len(root) == 1 else (root * (1 - root)).sum()
+    trust = tree.rows[splits] / (tree.rows[splits] + HALF_TRUSTED_ROWS)
+    gains[splits] = distance / root_error * weight * trust
     return gains
 
 
@@ -76,11 +89,6 @@ def _merge(one: int, other: int, value: Floats, first: Ints, second: Ints) -> in
     return top
 
 
-def prune(tree: Tree, collapse: Floats, complexity: float) -> Tree:
-    """The smallest subtree with the least impurity plus `complexity` for each leaf."""
-    return keep_splits(tree, collapse > complexity * (1 + TIE))
-
-
 def best_first(tree: Tree, max_leaves: int) -> Tree:
     """The tree that always making the most gainful split next would give."""
     if tree.n_leaves <= max_leaves:
@@ -101,8 +109,9 @@ def keep_splits(tree: Tree, kept: Flags) -> Tree:
     """The subtree with only these splits, which must include the parent of each."""
     stays = kept[tree.parents()]
     stays[0] = True
-    summary = (tree.rows, tree.weight, tree.impurity, tree.observed)
-    cut = Tree.of_leaves(*(field[stays] for field in summary))
+    cut = Tree.of_leaves(
+        tree.rows[stays], tree.weight[stays], tree.impurity[stays], tree.observed[stays]
+    )
     is_split = kept[stays]
     for name in ("column", "threshold", "missing_left", "saw_missing"):
         getattr(cut, name)[is_split] = getattr(tree, name)[kept]

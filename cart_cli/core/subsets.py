@@ -1,5 +1,6 @@
 """Finds the best way to part a category's levels in two, from the sums of each level."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,8 @@ def group_entries(entries: Ints, targets: Targets, n_sums: int, groups: Groups) 
 def best_subset(
     node: Node, groups: Groups, n_groups: int, has_missing: bool, sums: Floats
 ) -> float:
-    """The best gain. Leaves its subset in `groups.left`, with the first level on the left."""
+    """The best gain, less the guard's charge. Its subset, which holds the first level, is left in
+    `groups.left`."""
     best = NO_GAIN
     if len(sums) > 2 and n_groups - has_missing <= EVERY_SUBSET_UP_TO:
         best = _try_every_subset(node, groups, n_groups, sums)
@@ -55,10 +57,14 @@ def best_subset(
         for k in range(len(sums) == 2, len(sums)):
             if len(sums) == 1 or node.sums[k] > 0:
                 _order_by_mean(groups, k, len(sums), order)
-                best = _keep_best_prefix(node, groups, order, n_groups, best, sums)
-        if has_missing:
-            order[0] = n_groups - 1
-            best = _keep_best_prefix(node, groups, order[:1], n_groups, best, sums)
+                best = _keep_best_prefix(node, groups, order, n_groups, best, 0.0, sums)
+    best -= node.bit_price * (n_groups - 2)
+    # One level against the rest takes fewer bits to name. Missing values are always tried alone.
+    charge = node.bit_price * math.log2(n_groups - 1)
+    for group in range(0 if node.bit_price else n_groups - has_missing, n_groups):
+        groups.order[0] = group
+        alone = groups.order[:1]
+        best = _keep_best_prefix(node, groups, alone, n_groups, best, charge, sums)
     if not groups.left[0]:
         for group in range(n_groups):
             groups.left[group] = not groups.left[group]
@@ -82,9 +88,10 @@ def best_prefix(node: Node, groups: Groups, order: Ints, sums: Floats) -> tuple[
 
 @kernel
 def _keep_best_prefix(
-    node: Node, groups: Groups, order: Ints, n_groups: int, best: float, sums: Floats
+    node: Node, groups: Groups, order: Ints, n_groups: int, best: float, charge: float, sums: Floats
 ) -> float:
     found, size = best_prefix(node, groups, order, sums)
+    found -= charge
     if not beats(node, found, best):
         return best
     for group in range(n_groups):

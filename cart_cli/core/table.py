@@ -18,6 +18,14 @@ class Table(NamedTuple):
     n_classes: int  # 0 for regression
     weights: Floats | None  # all above 0
 
+    def work(self, depth: float) -> float:
+        """Roughly how many visits to a cell it takes to grow one tree of this mean depth."""
+        n_rows, n_sums = len(self.y), max(self.n_classes - 1, 1)
+        n_nodes = min(2**depth, n_rows / (5 if self.n_classes else 1))
+        subsets = 2.0 ** self.n_levels.clip(0, 10) if n_sums > 1 else self.n_levels.clip(0, 10)
+        each_node = (10 * len(self.values) + subsets.sum() / 4) * n_sums
+        return float(n_rows * len(self.values) * depth + n_nodes * each_node)
+
     def sorted_entries(self, engine: Engine) -> Ints:
         """Each column's sorted entries, and last the rows in their own order."""
         entries = np.empty((len(self.values) + 1, len(self.y)), np.int64)

@@ -30,6 +30,7 @@ class Settings:
     min_gain: float = 0.0
     min_impurity: float = 0.0
     prune: str | float = "auto"
+    guard: bool | None = None
     folds: int | None = None
     shrink: float | None = None
     seed: int = 0
@@ -51,8 +52,6 @@ class Settings:
                 raise _refusal(name, "a number, 0 or more", value)
         if self.prune not in ("auto", "none") and not _is_amount(self.prune):
             raise _refusal("prune", "auto, none or a complexity such as 0.01", self.prune)
-        if self.folds is not None and self.prune != "auto":
-            raise OptionError("--folds applies only to --prune auto.")
         if isinstance(self.class_weight, Mapping):
             for weight in self.class_weight.values():
                 if not _is_amount(weight) or weight == 0:

@@ -1,0 +1,36 @@
+"""Hierarchical shrinkage: a split that rests on few rows moves the prediction only part way."""
+
+from cart_cli.arrays import Floats, Ints
+from cart_cli.core.engine import Engine
+from cart_cli.core.kernel import kernel
+from cart_cli.core.tree import LEAF, Tree
+
+
+def shrunk(tree: Tree, strength: float, bounds: tuple[float, float], engine: Engine) -> Floats:
+    """Each node's prediction, kept within `bounds`. Class shares still add up to 1."""
+    if not strength:
+        return tree.observed
+    predicted = tree.observed.copy()
+    arguments = (tree.right, tree.rows, tree.observed.ravel(), float(strength), predicted.ravel())
+    engine.run(shrink_steps, *arguments)
+    predicted.clip(*bounds, out=predicted)
+    if predicted.shape[1] > 1:
+        predicted[1:] /= predicted[1:].sum(axis=1, keepdims=True)
+    return predicted
+
+
+@kernel
+def shrink_steps(
+    right: Ints, rows: Ints, observed: Floats, strength: float, predicted: Floats
+) -> None:
+    n_outputs = len(observed) // len(rows)
+    for node in range(len(rows)):
+        if right[node] == LEAF:
+            continue
+        # The node's rows if the split is even, and fewer the more lopsided it is.
+        evidence = 4.0 * rows[node + 1] * rows[right[node]] / rows[node]
+        trust = evidence / (evidence + strength)
+        for child in (node + 1, right[node]):
+            for k in range(n_outputs):
+                above, below = node * n_outputs + k, child * n_outputs + k
+                predicted[below] = predicted[above] + trust * (observed[below] - observed[above])

@@ -1,0 +1,69 @@
+"""Settles what the settings left open, now that the data is known."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from cart_cli.arrays import Floats
+from cart_cli.core.choosing import STRENGTHS
+from cart_cli.core.growing import Rules
+from cart_cli.core.impurity import CRITERIA
+from cart_cli.errors import OptionError
+from cart_cli.model.settings import Settings
+from cart_cli.notices import notify
+
+FEWEST_ROWS_TO_VALIDATE = 30
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    rules: Rules
+    validates: bool
+    n_folds: int
+
+    @classmethod
+    def of(cls, settings: Settings, n_rows: int, n_classes: int, has_held_out: bool) -> "Plan":
+        asked = has_held_out or settings.folds is not None
+        validates = settings.prune == "auto" and (asked or n_rows >= FEWEST_ROWS_TO_VALIDATE)
+        validates &= n_classes != 1 and n_rows > 1  # else there is nothing to choose
+        if asked and settings.prune != "auto":
+            notify("--folds and --validation serve only --prune auto, so nothing is validated.")
+        if settings.folds is not None and validates:
+            if has_held_out:
+                raise OptionError("Give --folds or --validation, not both.")
+            if settings.folds > n_rows:
+                raise OptionError(f"--folds {settings.folds} is more than the rows ({n_rows:,}).")
+        guarded = validates if settings.guard is None else bool(settings.guard)
+        usual = "variance" if not n_classes else "entropy" if guarded else "gini"
+        rules = Rules(
+            criterion=CRITERIA.index(settings.criterion or usual),
+            guarded=guarded,
+            max_depth=math.inf if settings.max_depth is None else settings.max_depth,
+            max_leaves=settings.max_leaves,
+            min_leaf=int(settings.min_leaf or 1),
+            min_split=settings.min_split,
+            min_gain=settings.min_gain,
+            min_impurity=settings.min_impurity,
+        )
+        return cls(settings, rules, validates, settings.folds or FOLDS)
+
+    @property
+    def strengths(self) -> Floats:
+        """The strengths of shrinkage to choose from."""
+        if self.validates and self.settings.shrink is None:
+            return STRENGTHS
+        return np.array([self.settings.shrink or 0], np.float64)
+
+    def options(self, complexity: float, strength: float) -> str:
+        """What to add to the same command to get this subtree without validation."""
+        options = f"--prune {_typed(complexity)}"
+        if strength:
+            options += f" --shrink {_typed(strength)}"
+        return options + " --guard" * self.rules.guarded
+
+
+def _typed(number: float) -> str:
+    return repr(float(number)).removesuffix(".0")

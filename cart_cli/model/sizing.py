@@ -1,0 +1,105 @@
+"""Cuts a grown tree to its final size, and records what else it could have been."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cart_cli.arrays import Floats
+from cart_cli.core.choosing import Choice, choose, merits, unbiased_choices
+from cart_cli.core.engine import Engine
+from cart_cli.core.shrinkage import shrunk
+from cart_cli.core.subtrees import COMPLEXITIES, Losses, Subtrees, Tally
+from cart_cli.core.tree import Tree
+from cart_cli.model.plan import Plan
+from cart_cli.model.record import Estimate, PruningStep, Score
+
+STEPS_SHOWN = 12
+_ROOT = Choice(0, 0)
+
+
+class Sized(NamedTuple):
+    tree: Tree
+    shrink: float
+    steps: tuple[PruningStep, ...] = ()
+    estimate: Estimate | None = None
+
+
+def without_validation(
+    grown: Tree, plan: Plan, bounds: tuple[float, float], engine: Engine
+) -> Sized:
+    (strength,) = plan.strengths.tolist()
+    if isinstance(plan.settings.prune, str) or grown.n_leaves == 1:
+        return Sized(grown._replace(predicted=shrunk(grown, strength, bounds, engine)), strength)
+    subtrees = Subtrees(grown, plan.rules.guarded, bounds, engine)
+    complexity = float(plan.settings.prune)
+    complexities = np.union1d(COMPLEXITIES, complexity)[::-1]
+    training = subtrees.losses(Tally.of_training(subtrees.tree), plan.strengths, complexities)
+    chosen = Choice(0, int(np.flatnonzero(complexities == complexity)[0]))
+    steps = _steps(plan, complexities, training, None, training.squared, chosen)
+    return Sized(subtrees.at(complexity, strength), strength, steps)
+
+
+def by_validation(
+    subtrees: Subtrees, plan: Plan, trials: Sequence[Losses], folds: int | None
+) -> Sized:
+    n_rows = int(subtrees.tree.rows[0])
+    merit = merits(trials, n_rows)
+    training = subtrees.losses(Tally.of_training(subtrees.tree), plan.strengths, COMPLEXITIES)
+    chosen, choices = choose(merit), unbiased_choices(trials, n_rows)
+    if training.leaves[chosen.complexity] == 1:
+        chosen, choices = _ROOT, [_ROOT] * len(trials)
+    validated = np.sum([trial.squared for trial in trials], axis=0) / _weight(trials)
+    steps = _steps(plan, COMPLEXITIES, training, validated, merit, chosen)
+    has_classes = subtrees.tree.observed.shape[1] > 1
+    estimate = Estimate(
+        _score(trials, choices, has_classes),
+        _score(trials, [_ROOT] * len(trials), has_classes),
+        folds,
+    )
+    strength = float(plan.strengths[chosen.strength])
+    return Sized(subtrees.at(COMPLEXITIES[chosen.complexity], strength), strength, steps, estimate)
+
+
+def _weight(trials: Sequence[Losses]) -> float:
+    return float(sum(trial.weight for trial in trials))
+
+
+def _score(trials: Sequence[Losses], choices: Sequence[Choice], has_classes: bool) -> Score:
+    pairs = list(zip(trials, choices, strict=True))
+    squared = float(sum(trial.squared[choice] for trial, choice in pairs)) / _weight(trials)
+    correct = float(sum(trial.correct[choice] for trial, choice in pairs)) / _weight(trials)
+    return Score(squared, min(correct, 1.0) if has_classes else None)
+
+
+def _steps(
+    plan: Plan,
+    complexities: Floats,
+    training: Losses,
+    validated: Floats | None,
+    merit: Floats,
+    chosen: Choice,
+) -> tuple[PruningStep, ...]:
+    """A few sizes from the root to the whole tree, with the chosen one and its neighbours."""
+    sizes = np.unique(training.leaves)
+    at = int(np.searchsorted(sizes, training.leaves[chosen.complexity]))
+    shown = np.arange(len(sizes))
+    if len(sizes) > STEPS_SHOWN:
+        wanted = np.geomspace(1, sizes[-1], STEPS_SHOWN - 3)
+        shown = np.r_[np.searchsorted(sizes, wanted - 0.5), at - 1, at, at + 1]
+    steps = []
+    for size in np.unique(sizes[shown.clip(0, len(sizes) - 1)]):
+        best = choose(np.where(training.leaves == size, merit, np.inf))
+        choice = chosen if size == sizes[at] else _ROOT if size == 1 else best
+        steps.append(
+            PruningStep(
+                leaves=int(size),
+                training_error=float(training.squared[choice] / training.weight),
+                validated_error=None if validated is None else float(validated[choice]),
+                options=plan.options(
+                    complexities[choice.complexity], plan.strengths[choice.strength]
+                ),
+                chosen=choice == chosen,
+            )
+        )
+    return tuple(steps)
