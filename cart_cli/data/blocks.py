@@ -38,14 +38,14 @@ class Cutter:
     A row of separators alone is a row of blanks if `keep_blank_rows` and data follows it.
     """
 
-    def __init__(self, layout: Layout, keep_blank_rows: bool) -> None:
+    def __init__(self, layout: Layout, keep_blank_rows: bool, quiet: bool = False) -> None:
         self.layout = layout
         self.keep_blank_rows = keep_blank_rows
         self._line = layout.n_lines + 1
         self._n_blank_rows_held = 0
         self._last_named = max(at for at, name in enumerate(layout.header) if name.strip())
         self._usual_length: int | None = None
-        self._warned = False
+        self._quiet = quiet
 
     def blocks(self, chunks: Iterable[bytes]) -> Iterator[Block]:
         rest = b""
@@ -143,8 +143,8 @@ class Cutter:
                 f"{place} has {len(cells):,} cell{'s' * (len(cells) != 1)}, but the header has "
                 f"{width:,}. {advice}; if the separator is wrong, give --delimiter."
             )
-        if len(cells) != self._usual_length and not self._warned:
-            self._warned = True
+        if len(cells) != self._usual_length and not self._quiet:
+            self._quiet = True
             notify(
                 f"{place} has {len(cells):,} cells and the first row has {self._usual_length:,}. "
                 "The extra ones are empty and are ignored: check that no cells have shifted."

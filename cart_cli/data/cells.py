@@ -41,13 +41,6 @@ class Values:
     def take(self, rows: Flags | slice) -> "Values":
         return replace(self, values=self.values[rows])
 
-    @staticmethod
-    def merge(parts: Sequence["Values"]) -> "Values":
-        if len(parts) == 1:
-            return parts[0]
-        blanks = frozenset().union(*(part.blanks for part in parts))
-        return replace(parts[0], values=np.concatenate([p.values for p in parts]), blanks=blanks)
-
 
 @dataclass(frozen=True)
 class Words:
@@ -94,6 +87,36 @@ class Words:
 
 
 Cells: TypeAlias = Values | Words
+
+
+class Gatherer:
+    """Joins the pieces of a column. They make a whole only if all are of one form."""
+
+    def __init__(self) -> None:
+        self._words: list[Words] = []
+        self._bytes = bytearray()  # grows in place, so the values are never held twice
+        self._values = Values(np.zeros(0))
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self._words)
+
+    @property
+    def has_values(self) -> bool:
+        return bool(self._bytes)
+
+    def add(self, piece: Cells) -> None:
+        if isinstance(piece, Words):
+            self._words.append(piece)
+        else:
+            self._bytes += piece.values.data
+            blanks = self._values.blanks | piece.blanks
+            self._values = Values(self._values.values, piece.kind, blanks, piece.decimal)
+
+    def cells(self, worded: bool) -> Cells:
+        if worded:
+            return Words.merge(self._words or [Words.of(pa.array([], TEXT))])
+        return replace(self._values, values=np.frombuffer(self._bytes, np.float64))
 
 
 def flags(answers: Any) -> Flags:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from cart_cli.arrays import Floats
-from cart_cli.data.cells import Cells, Values, Words, as_words, missing_values
+from cart_cli.data.cells import Cells, Gatherer, Values, as_words, missing_values
 from cart_cli.data.dates import step_of
 from cart_cli.data.encoding import AmbiguityError, Encoder, Habits
 from cart_cli.data.levels import categories
@@ -15,13 +15,17 @@ from cart_cli.data.names import listed, shown
 from cart_cli.data.numbers import n_percentages
 from cart_cli.data.options import ReadOptions
 from cart_cli.data.schema import Column, Kind
-from cart_cli.data.tables import Part, merged
+from cart_cli.data.tables import Part
 from cart_cli.notices import notify
 
 
 def pooled(parts: Sequence[Part], position: int) -> Cells:
-    pieces = [part.cells[position] for part in parts]
-    return merged(pieces, worded=isinstance(pieces[0], Words))
+    if len(parts) == 1:
+        return parts[0].cells[position]
+    gatherer = Gatherer()
+    for part in parts:
+        gatherer.add(part.cells[position])
+    return gatherer.cells(gatherer.has_words)
 
 
 def joined(pieces: Sequence[Floats]) -> Floats:

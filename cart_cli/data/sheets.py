@@ -1,5 +1,6 @@
 """One CSV file, open for reading: its header, then its rows a block at a time."""
 
+import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -47,16 +48,27 @@ class Sheet:
         self.label = label_of(path)
         self.sought, self.options = sought, options
         self.habits = Habits()
-        chunks = read_chunks(path, options.encoding, streaming)
+        self.can_reread = path != "-" and os.path.isfile(path) and not path.startswith("/dev/")
+        self._path = path
+        chunks: Iterator[bytes] = read_chunks(path, options.encoding, streaming)
         self.layout, start = self._read_header(chunks, sought.names)
         self.header = self.layout.header
         self.names = Names(column_names(self.header), self.label)
-        if self.layout.width > WIDE:
-            chunks = gathered(chunks, min(self.layout.width // WIDE, MOST_CHUNKS_GATHERED))
-        rest = chain([start[self.layout.n_bytes :]], chunks)
-        self.blocks = Cutter(self.layout, keep_blank_rows=streaming).blocks(rest)
+        self.blocks = self._cut(start, chunks, Cutter(self.layout, keep_blank_rows=streaming))
         self._direct: set[int] | None = None  # the columns that began as plain numbers
         self._worded: set[int] = set()  # and those that began as text
+
+    def reread(self) -> Iterator[Block]:
+        chunks = read_chunks(self._path, self.options.encoding, eager=False)
+        start = b""
+        while len(start) < self.layout.n_bytes and (chunk := next(chunks, b"")):
+            start += chunk
+        return self._cut(start, chunks, Cutter(self.layout, keep_blank_rows=False, quiet=True))
+
+    def _cut(self, start: bytes, chunks: Iterator[bytes], cutter: Cutter) -> Iterator[Block]:
+        if self.layout.width > WIDE:
+            chunks = gathered(chunks, min(self.layout.width // WIDE, MOST_CHUNKS_GATHERED))
+        return cutter.blocks(chain([start[self.layout.n_bytes :]], chunks))
 
     def _read_header(self, chunks: Iterator[bytes], wanted: Sequence[str]) -> tuple[Layout, bytes]:
         start = b""

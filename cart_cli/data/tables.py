@@ -11,12 +11,11 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from cart_cli.arrays import Flags, Ints
 from cart_cli.data import frames
 from cart_cli.data.blocks import Block
-from cart_cli.data.cells import TEXT, CellError, Cells, Values, Words
+from cart_cli.data.cells import CellError, Cells, Gatherer
 from cart_cli.data.encoding import Habits
 from cart_cli.data.furniture import ends_with_total, repeated_headers
 from cart_cli.data.names import Names, shown
@@ -27,7 +26,6 @@ from cart_cli.errors import DataError
 from cart_cli.notices import notify
 
 MOST_THREADS = 8
-LONG_COLUMN = 100_000  # rows that are worth a thread
 Result = TypeVar("Result")
 
 
@@ -106,7 +104,7 @@ def frame_part(frame: pd.DataFrame, positions: Collection[int]) -> Part:
 
 
 class _File:
-    """A file's blocks and their cells. The bytes are kept until each column's form is known."""
+    """The cells of one file, gathered block by block."""
 
     def __init__(
         self,
@@ -118,40 +116,40 @@ class _File:
     ) -> None:
         self._sheet = sheet
         self._own = {position: order[position] for position in (*as_text, *as_found)}
+        self._columns = {own: Gatherer() for own in self._own.values()}
+        self._kept: list[Block] = []  # of a pipe, in case a column has to be read again as text
+        self._last_row = ""
         own = [{order[at] for at in positions} for positions in (as_text, as_found, labels)]
-        self._parsed = _in_threads(lambda block: (block, sheet.cells(block, *own)), sheet.blocks)
+        lines = [np.zeros(0, np.int64)]
+        for block in self._gather(sheet.blocks, *own):
+            lines.append(block.lines)
+            self._last_row = block.data[block.starts[-1] :].decode()
+            if not sheet.can_reread:
+                self._kept.append(block)
+        self._lines = np.concatenate(lines)
+
+    def _gather(self, blocks: Iterable[Block], *positions: Collection[int]) -> Iterator[Block]:
+        for block, cells in _in_threads(lambda block: self._sheet.cells(block, *positions), blocks):
+            for own, piece in cells.items():
+                self._columns[own].add(piece)
+            yield block
 
     def worded(self) -> set[int]:
-        return {
-            position
-            for position, own in self._own.items()
-            if any(isinstance(cells[own], Words) for _, cells in self._parsed)
-        }
+        return {position for position, own in self._own.items() if self._columns[own].has_words}
 
     def part(self, worded: set[int]) -> Part:
-        own_worded = [self._own[position] for position in worded]
+        sheet = self._sheet
+        if again := [self._own[at] for at in worded if self._columns[self._own[at]].has_values]:
+            self._columns.update({own: Gatherer() for own in again})
+            blocks = self._gather(sheet.reread() if sheet.can_reread else self._kept, again, ())
+            if sum(block.n_rows for block in blocks) != len(self._lines):
+                raise DataError(f"{sheet.label} changed while it was being read.")
+        cells = {at: self._columns[own].cells(at in worded) for at, own in self._own.items()}
+        return self._without_furniture(
+            Part(sheet.label, sheet.habits, cells, self._lines, len(self._lines))
+        )
 
-        def read_again_as_text(parsed: tuple[Block, dict[int, Cells]]) -> dict[int, Cells]:
-            block, cells = parsed
-            again = [own for own in own_worded if isinstance(cells[own], Values)]
-            if again:
-                cells.update(self._sheet.cells(block, again, ()))
-            return cells
-
-        pieces = _in_threads(read_again_as_text, self._parsed)
-        lines = np.concatenate([np.zeros(0, np.int64), *(b.lines for b, _ in self._parsed)])
-        last_row = "".join(b.data[b.starts[-1] :].decode() for b, _ in self._parsed[-1:])
-        self._parsed.clear()
-
-        def merge(position: int) -> Cells:
-            return merged([piece.pop(self._own[position]) for piece in pieces], position in worded)
-
-        whole = _in_threads(merge, self._own) if len(lines) > LONG_COLUMN else map(merge, self._own)
-        cells = dict(zip(self._own, whole, strict=True))
-        part = Part(self._sheet.label, self._sheet.habits, cells, lines, len(lines))
-        return self._without_furniture(part, last_row)
-
-    def _without_furniture(self, part: Part, last_row: str) -> Part:
+    def _without_furniture(self, part: Part) -> Part:
         names = self._sheet.names.names
         named = [(names[self._own[position]], cells) for position, cells in part.cells.items()]
         dropped = repeated_headers(named, part.n_rows)
@@ -159,32 +157,27 @@ class _File:
             notify(
                 f"{part.place(int(dropped.argmax()))} repeats the header. Such rows are skipped."
             )
-        if ends_with_total(last_row, list(part.cells.values())):
+        if ends_with_total(self._last_row, list(part.cells.values())):
             notify(f"{part.place(-1)} is a row of totals, so it is skipped.")
             dropped[-1] = True
         return part.take(~dropped)
 
 
-def merged(pieces: Sequence[Cells], worded: bool) -> Cells:
-    if worded:
-        words = [piece for piece in pieces if isinstance(piece, Words)]
-        return Words.merge(words or [Words.of(pa.array([], TEXT))])
-    values = [piece for piece in pieces if isinstance(piece, Values)]
-    return Values.merge(values or [Values(np.zeros(0))])
-
-
-def _in_threads(work: Callable[..., Result], items: Iterable[object]) -> list[Result]:
-    """The first item alone, and the rest side by side as they arrive."""
-    items = iter(items)
-    results = [work(item) for item in islice(items, 1)]
+def _in_threads(
+    work: Callable[[Block], Result], blocks: Iterable[Block]
+) -> Iterator[tuple[Block, Result]]:
+    """The first block alone, and the rest side by side, in order."""
+    blocks = iter(blocks)
+    yield from ((block, work(block)) for block in islice(blocks, 1))
     n_threads = min(os.cpu_count() or 1, MOST_THREADS)
-    running: deque[Future[Result]] = deque()
+    running: deque[tuple[Block, Future[Result]]] = deque()
     with ThreadPoolExecutor(n_threads) as pool:
-        for item in items:
-            running.append(pool.submit(work, item))
-            if len(running) > 2 * n_threads:  # a short queue, so that Ctrl-C is prompt
-                results.append(running.popleft().result())
-    return results + [future.result() for future in running]
+        for block in blocks:
+            running.append((block, pool.submit(work, block)))
+            if len(running) > n_threads + 1:  # a short queue, so that Ctrl-C is prompt
+                oldest, future = running.popleft()
+                yield oldest, future.result()
+    yield from ((block, future.result()) for block, future in running)
 
 
 def rows_of(parts: Sequence[Part], kept: Flags) -> list[Part]:
