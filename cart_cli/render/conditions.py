@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from cart_cli.core.tree import LEAF, Tree
 
 EVERY_LEVEL = -1
@@ -35,10 +37,9 @@ class Condition(NamedTuple):
 
 def level_indices(levels: int) -> list[int]:
     """The positions of the ones in `levels`, which must not be negative."""
-    bits, indices = f"{levels:b}"[::-1], [-1]
-    while (index := bits.find("1", indices[-1] + 1)) >= 0:
-        indices.append(index)
-    return indices[1:]
+    packed = np.frombuffer(levels.to_bytes(levels.bit_length() // 8 + 1, "little"), np.uint8)
+    indices: list[int] = np.unpackbits(packed, bitorder="little").view(bool).nonzero()[0].tolist()
+    return indices
 
 
 class Branches:
@@ -97,8 +98,11 @@ class Branches:
         return exact if missing == exact.missing else exact._replace(missing=missing)
 
     def _levels(self, split: int, left: bool) -> int:
-        entries = range(self._level_start[split], self._level_start[split + 1])
-        return sum(1 << self._level[i] for i in entries if self._level_left[i] == left)
+        start, end = self._level_start[split : split + 2]
+        packed = bytearray(self._level[end - 1] // 8 + 1)
+        for level, side in zip(self._level[start:end], self._level_left[start:end], strict=True):
+            packed[level // 8] |= (side == left) << level % 8
+        return int.from_bytes(packed, "little")
 
     def path(self, node: int) -> list[Condition]:
         """What every row at `node` meets: a condition for each column, in order of first use."""

@@ -93,12 +93,19 @@ class Figures:
         order = (-shares).argsort(kind="stable")[:count].tolist()
         return [(index, float(shares[index])) for index in order if shares[index] > 0]
 
+    def gist(self, node: int) -> str:
+        """`91% versicolor`, or `mean 7.98`."""
+        if not self.classifies:
+            return f"mean {self.mean(node)}"
+        ((index, share),) = self.commonest(node, 1)
+        return f"{percent(share)} {self.classes[index]}"
+
     def training_rows(self, node: int) -> str:
         """`91% versicolor, 9% virginica`, or `mean 7.98, sd 2.61`."""
         if not self.classifies:
-            return f"mean {self.mean(node)}, sd {self.spread(node)}"
-        parts = [f"{percent(share)} {self.classes[i]}" for i, share in self.commonest(node, 4)]
-        return ", ".join(parts if len(parts) < 4 else [*parts[:3], "…"])
+            return f"{self.gist(node)}, sd {self.spread(node)}"
+        parts = [f"{percent(share)} {self.classes[i]}" for i, share in self.commonest(node, 5)]
+        return ", ".join(parts if len(parts) < 5 else [*parts[:3], "…"])
 
     def shrinkage_note(self) -> str:
         if not self.shrunk:

@@ -1,6 +1,7 @@
 """Tree size against error: `cart show --pruning`."""
 
 import math
+import re
 import sys
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from cart_cli.render.figures import headline, number_format
 from cart_cli.render.palette import ACCENT_STYLE
 from cart_cli.render.terminal import Line, bar, dim, note, screen_width, table, width
 
-BAR_COLUMNS = 20
+SHORTEST_BAR, LONGEST_BAR = 8, 24
 NOT_PRUNED = (
     "No other sizes were tried for this tree."
     " Training with --prune auto, on enough rows to validate, compares them."
@@ -83,28 +84,37 @@ def pruning_lines(model: Model) -> Iterator[Line]:
     if not curve.points:
         yield from note(NOT_PRUNED)
         return
-    lines = list(_table(curve, BAR_COLUMNS))
-    if (excess := max(map(width, lines)) - screen_width()) > 0:
-        lines = list(_table(curve, max(BAR_COLUMNS - excess, 8)))
-    yield from lines
+    options = [point.step.options for point in curve.points]
+    shared: list[str] = []
+
+    def spare() -> int:
+        """The columns left over beside the shortest bars."""
+        return screen_width() - max(map(width, _table(curve, options, SHORTEST_BAR)))
+
+    if spare() < 0:
+        each = [re.split(" (?=--)", text) for text in options]
+        shared = [option for option in each[0] if all(option in own for own in each)]
+        options = [" ".join(option for option in own if option not in shared) for own in each]
+    yield from _table(curve, options, min(SHORTEST_BAR + max(spare(), 0), LONGEST_BAR))
     yield ""
     yield from note(curve.explanation())
-    yield from note("For a row's tree, add its options to the same cart train command.")
+    also = f" and {' '.join(shared)}" if shared else ""
+    yield from note(f"For a row's tree, run the same cart train with its options{also}.")
 
 
-def _table(curve: Curve, bar_columns: int) -> Iterator[Line]:
+def _table(curve: Curve, options: list[str], bar_columns: int) -> Iterator[Line]:
     headings = ["", "leaves", "training", "validated" if curve.validated else "", "", "options"]
     rows = [[dim(text) for text in headings]]
-    for point in curve.points:
+    for point, own in zip(curve.points, options, strict=True):
         chosen = point.step.chosen
         style = "bold" if chosen else ""
         drawn = bar(point.judged / (curve.largest or 1), bar_columns)
         rows.append(
             [
-                [("chosen →" if chosen else "", style)],
+                [("chosen" if chosen else "", style)],
                 *([(text, style)] for text in curve.texts(point)),
                 [(drawn, "green" if chosen else ACCENT_STYLE)],
-                [(point.step.options, style or "dim")],
+                [(own, style or "dim")],
             ]
         )
     return table(rows, "<>>><<")

@@ -4,22 +4,17 @@ from collections.abc import Iterator
 
 from cart_cli.model.model import Model
 from cart_cli.render.conditions import Branches, View
-from cart_cli.render.figures import Figures
+from cart_cli.render.figures import Figures, counted
 from cart_cli.render.node_columns import Field, prediction_fields, training_extras
 from cart_cli.render.terminal import (
     UNLIMITED,
     Line,
-    dim,
     screen_width,
-    spans,
     table,
-    width,
     wrapped,
 )
 from cart_cli.render.tree_view import closing_lines, hidden_notes, opening_lines
 from cart_cli.render.wording import ALL_ROWS, RuleWriter
-
-LEAST_ROOM = 30
 
 
 def reasons(model: Model) -> list[str]:
@@ -29,35 +24,53 @@ def reasons(model: Model) -> list[str]:
     branches, writer = Branches(model.tree), RuleWriter(model.features)
     texts = [""] * model.tree.n_nodes
     for leaf, path in branches.paths(View(branches)):
-        texts[leaf] = "because " + writer.sentence(path)
+        texts[leaf] = writer.sentence(path, "because ")
     return texts
 
 
 def rule_lines(model: Model, depth: int | None = None, node: int = 0) -> Iterator[Line]:
     """A pipe gets each rule on one line. A terminal gets each condition on one."""
-    view = View(Branches(model.tree), depth, node)
-    figures, writer = Figures(model), RuleWriter(model.features)
+    view, figures = View(Branches(model.tree), depth, node), Figures(model)
     yield from opening_lines(model, view)
+    notes = list(hidden_notes(view))
+    if screen_width() == UNLIMITED:
+        extra = training_extras(figures, view)[-1]
+        yield from _as_table(model, view, [*prediction_fields(figures, view), *extra.fields])
+        notes.append(extra.note)
+    else:
+        yield from _as_paragraphs(model, view, figures)
+    yield from closing_lines([*notes, figures.shrinkage_note()])
 
-    extra = training_extras(figures, view)[-1]
-    fields = [*prediction_fields(figures, view), *extra.fields]
-    fields.append(Field(dim("rule"), "<", lambda end: dim("if ") if end else ALL_ROWS))
-    rows = [[field.heading for field in fields]]
-    rows += ([field.cell(end) for field in fields] for end in view.ends)
-    starts = table(rows, "".join(field.align for field in fields))
-    yield (heading := next(starts))
-    margin, screen = width(heading) - len("rule"), screen_width()
-    room = max(screen - margin - len("and "), LEAST_ROOM)
-    for start, (_, path) in zip(starts, view.branches.paths(view), strict=True):
+
+def _as_table(model: Model, view: View, fields: list[Field]) -> Iterator[Line]:
+    writer = RuleWriter(model.features)
+    rows = [[*(field.heading for field in fields), "rule"]]
+    for end, path in view.branches.paths(view):
+        rows.append([*[field.cell(end) for field in fields], writer.sentence(path, "if ")])
+    return table(rows, "".join(field.align for field in fields) + "<")
+
+
+def _as_paragraphs(model: Model, view: View, figures: Figures) -> Iterator[Line]:
+    writer, screen = RuleWriter(model.features), screen_width()
+    for end, path in view.branches.paths(view):
+        if end != view.ends[0]:
+            yield ""
         if not path:
-            yield start
-        elif screen == UNLIMITED:
-            yield [*spans(start), (writer.sentence(path), "")]
+            yield ALL_ROWS
+        for position, (test, also) in enumerate(map(writer.clause, path)):
+            yield from _hung("and" if position else " if", [(test, ""), (also, "dim")], screen)
+        if end in view.cut:
+            outcome = [(f"… {view.cut[end]:,} leaves", "dim")]
         else:
-            lead = [*spans(start), (" ", "")]
-            for test, also in map(writer.clause, path):
-                for part in wrapped([(test, ""), (also, "dim")], room, hanging=2):
-                    yield [*lead, *part]
-                    lead = [(" " * (margin + len("and ") + 2), "")]
-                lead = [(" " * margin + "and ", "dim")]
-    yield from closing_lines([*hidden_notes(view), extra.note, figures.shrinkage_note()])
+            outcome = [(figures.prediction(end), figures.style(end))]
+            outcome += [(" " + figures.confidence(end), "")] if figures.classifies else []
+        rows = counted(figures.rows[end], "training row")
+        mix = figures.training_rows(end) + (", by weight" if figures.weighted else "")
+        yield from _hung("  →", [*outcome, (f"   node {end}, {rows}: {mix}", "dim")], screen)
+
+
+def _hung(word: str, text: Line, screen: int) -> Iterator[Line]:
+    lead = word + " "
+    for part in wrapped(text, screen - len(lead), hanging=2):
+        yield [(lead, "dim"), *part]
+        lead = " " * (len(word) + 3)

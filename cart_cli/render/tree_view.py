@@ -17,6 +17,15 @@ LINES_OF_LEVELS = 2
 WIDEST_ALIGNED = 100  # in a pipe, a longer condition pushes its own figures along
 
 
+class Indent(NamedTuple):
+    dash: str  # between a guide line and its condition
+    most_levels: int  # after these, it starts again from the left
+
+
+# Each is tried in turn, until the tree fits the terminal.
+INDENTS = Indent("── ", 40), Indent(" ", 40), Indent(" ", 12)
+
+
 class Branch(NamedTuple):
     guide: str
     hanging: str  # the guide for the lines that follow
@@ -32,9 +41,12 @@ def tree_lines(
     if not brief:
         yield from opening_lines(model, view)
 
-    branches = list(_branches(model, view))
     main, extras = prediction_fields(figures, view), training_extras(figures, view)
-    extra, room = _fitting(main, extras, branches, view)
+    for indent in INDENTS:
+        branches = list(_branches(model, view, indent))
+        extra, room, fits = _fitting(main, extras, branches, view)
+        if fits:
+            break
     fields = main + extra.fields
     labels = [_label(branch, room, 1 if brief else LINES_OF_LEVELS) for branch in branches]
     rows: list[list[Line]] = [["", *(field.heading for field in fields)]]
@@ -43,10 +55,16 @@ def tree_lines(
         rows.append([lines[0], *[field.cell(shown) for field in fields]])
         rows += ([line] for line in lines[1:])
     align = "<" + "".join(field.align for field in fields)
-    yield from table(rows, align, WIDEST_ALIGNED if room == UNLIMITED else max(room, 40))
+    yield from table(rows, align, WIDEST_ALIGNED if room == UNLIMITED else max(room, LEAST_ROOM))
 
     notes = [*hidden_notes(view), extra.note]
+    if brief and figures.shrunk:
+        notes[-1] += " Predictions are shrunk toward the nodes above."
     if not brief:
+        if any(branch.guide.startswith("+") for branch in branches):
+            notes.append(
+                f"A line that starts with +{indent.most_levels} is that many levels deeper."
+            )
         if room != UNLIMITED and any(_is_cut(branch, room) for branch in branches):
             notes.append("Long lists of levels are cut to fit. --rules or a pipe gives them whole.")
         notes += [figures.shrinkage_note(), missing_note(model, view)]
@@ -100,23 +118,26 @@ def closing_lines(notes: list[str]) -> Iterator[Line]:
         yield from note(text)
 
 
-def _branches(model: Model, view: View) -> Iterator[Branch]:
-    branches, indent = view.branches, ""
+def _branches(model: Model, view: View, indent: Indent) -> Iterator[Branch]:
+    branches, gap = view.branches, " " * len(indent.dash)
+    guides: list[str] = []  # for each level above the node, the line that passes by it
     for node in view.nodes[1:]:
-        indent = indent[: 4 * (branches.depth[node] - branches.depth[view.top] - 1)]
-        guide = indent + ("├── " if branches.is_left(node) else "└── ")
-        indent += "│   " if branches.is_left(node) else "    "
+        level, left = branches.depth[node] - branches.depth[view.top] - 1, branches.is_left(node)
+        skipped = level - level % indent.most_levels
+        start = (f"+{skipped} " if skipped else "") + "".join(guides[skipped:level])
+        guides[level:] = [("│" if left else " ") + gap]
+        hanging = start + guides[level] + ("  " if view.is_end(node) else "│ ")
         condition = branches.seen(node)
-        hanging = indent + ("  " if view.is_end(node) else "│ ")
+        guide = start + ("├" if left else "└") + indent.dash
         yield Branch(guide, hanging, model.features[condition.column], condition)
 
 
 def _fitting(
     main: list[Field], extras: list[Extra], branches: list[Branch], view: View
-) -> tuple[Extra, int]:
-    """The fullest figures that leave room for the conditions, and that room."""
+) -> tuple[Extra, int, bool]:
+    """The fullest figures that leave room for the conditions, that room, and if it is enough."""
     if (screen := screen_width()) == UNLIMITED:
-        return extras[0], UNLIMITED
+        return extras[0], UNLIMITED, True
 
     def taken(fields: list[Field]) -> int:
         return sum(2 + max(map(width, [f.heading, *map(f.cell, view.nodes)])) for f in fields)
@@ -130,7 +151,8 @@ def _fitting(
     screen -= taken(main)
     rooms = [(extra, screen - taken(extra.fields)) for extra in extras]
     roomiest = max(rooms, key=lambda choice: choice[1])
-    return next((choice for choice in rooms if choice[1] >= wanted), roomiest)
+    extra, room = next((choice for choice in rooms if choice[1] >= wanted), roomiest)
+    return extra, room, room >= wanted
 
 
 def _words(branch: Branch, room: int, n_lines: int) -> tuple[str, str]:

@@ -13,7 +13,7 @@ ALL_ROWS = "all rows"
 
 _MICROSECONDS = {"D": 86_400_000_000, "m": 60_000_000, "s": 1_000_000, "ms": 1_000, "us": 1}
 # A level that holds one of these, or is one of our own words, is quoted to show where it ends.
-_PUNCTUATION = (",", "{", "}", '"', "…", " and ", " or ", "(or ")
+_PUNCTUATION = (",", "{", "}", "…", " and ", " or ", "(or ")
 _OUR_WORDS = ("", "missing", "unseen")
 
 
@@ -22,7 +22,7 @@ def name_text(column: Column) -> str:
 
 
 def level_text(level: str) -> str:
-    if level in _OUR_WORDS or any(mark in level for mark in _PUNCTUATION):
+    if level in _OUR_WORDS or level[0] == '"' or any(mark in level for mark in _PUNCTUATION):
         level = '"' + level.replace('"', '""') + '"'
     return visible(level)
 
@@ -114,5 +114,6 @@ class RuleWriter:
             latest = self._latest[condition.column] = condition, (test, also and f" ({also})")
         return latest[1]
 
-    def sentence(self, path: Sequence[Condition]) -> str:
-        return " and ".join(["".join(self.clause(condition)) for condition in path]) or ALL_ROWS
+    def sentence(self, path: Sequence[Condition], opening: str = "") -> str:
+        clauses = ["".join(self.clause(condition)) for condition in path]
+        return opening + " and ".join(clauses) if path else ALL_ROWS

@@ -10,11 +10,11 @@ def test_each_rows_options_give_a_tree_of_that_size(cart, samples, target):
     train = ("train", samples / "penguins.csv", "--target", target)
     cart(*train)
     out = cart("show", "model.pkl", "--pruning").out
-    rows = re.findall(r"^(chosen →)? +(\d+) .* (--.*?--.*|--.*)$", out, re.MULTILINE)
+    rows = re.findall(r"^(chosen)? +(\d+) .* (--.*?--.*|--.*)$", out, re.MULTILINE)
     assert len(rows) > 2
     assert sum(bool(chosen) for chosen, _, _ in rows) == 1
     for chosen, leaves, _ in rows[:3] + [row for row in rows if row[0]]:
-        line = re.search(rf"^(?:chosen →)? +{leaves} .*?(--.*)$", out, re.MULTILINE)[1]
+        line = re.search(rf"^(?:chosen)? +{leaves} .*?(--.*)$", out, re.MULTILINE)[1]
         cart(*train, *shlex.split(line), "-o", "again.pkl")
         again = json.loads(cart("show", "again.pkl", "--json").out)
         assert again["leaves"] == int(leaves)

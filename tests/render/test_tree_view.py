@@ -79,6 +79,7 @@ def test_depth_1199_shows_in_full(cart):
     out = shown(cart, "x,y\n" + "".join(f"{x},{'ab'[x % 2]}\n" for x in range(1200)))
     assert "depth 1,199" in out
     assert out.count("→") == 1200
+    assert max(map(len, out.splitlines())) < 300
 
 
 def test_names_and_levels_stay_text(cart):

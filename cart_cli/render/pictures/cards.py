@@ -14,7 +14,7 @@ from cart_cli.render.wording import branch_text, name_text, words
 TITLE_SIZE, DETAIL_SIZE, LABEL_SIZE = 14, 11.5, 12.5
 TITLE_ROOM, LABEL_ROOM = 190, 200
 LETTERS_OF_LEVELS = 130
-MOST_STRIPES = 8
+MOST_STRIPES = 12
 
 
 class Stripe(NamedTuple):
@@ -55,8 +55,8 @@ class Cards:
                 detail, strength = rows, 0.02 + 0.4 * self._place(figures.value[node])
             fill = tint(colour, strength)
         elif node in self.view.cut:
-            title, detail, fill = f"… {self.view.cut[node]:,} leaves", rows, "#f5f7f9"
-            colour = NEUTRAL
+            title, detail = figures.gist(node), f"{rows} in {self.view.cut[node]:,} leaves"
+            colour, fill = NEUTRAL, "#f5f7f9"
         else:
             title, detail = name_text(self.model.features[branches.column[node]]), rows
             colour, fill = NEUTRAL, "#ffffff"

@@ -17,17 +17,19 @@ def curve_lines(curve: Curve) -> Iterator[str]:
     sizes = [math.log(max(point.step.leaves, 1)) for point in points]
     least, span = min(sizes), max(sizes) - min(sizes)
     xs = [LEFT + 16 + (RIGHT - LEFT - 32) * ((s - least) / span if span else 0.5) for s in sizes]
-    step = _round_step(curve.largest / 5)
-    n_steps = min(max(math.ceil(curve.largest / step), 1), 6)
+    lowest = min(min(point.training, point.judged) for point in points)
+    step = _round_step(max(curve.largest - lowest, curve.largest / 100) / 5)
+    first = math.floor(lowest / step)
+    n_steps = max(math.ceil(curve.largest / step) - first, 1)
 
     def height(error: float) -> float:
-        return BOTTOM - (BOTTOM - TOP) * min(error / step / n_steps, 1)
+        return BOTTOM - (BOTTOM - TOP) * (error / step - first) / n_steps
 
     yield f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" width="{WIDTH}" font-family="{FONT}" role="img">'
     yield f"<title>{curve.measure} against the number of leaves</title>"
-    for tick in (index * step for index in range(n_steps + 1)):
+    for tick in (index * step for index in range(first, first + n_steps + 1)):
         yield f'<path d="M{LEFT} {height(tick):.1f}H{RIGHT}" stroke="#e4e8ed"/>'
-        yield text_at(LEFT - 8, height(tick), f"{tick:,g}", 12, FAINT, "end")
+        yield text_at(LEFT - 8, height(tick), f"{tick:,.8g}", 12, FAINT, "end")
     yield text_at(LEFT - 8, 16, curve.measure, 12, INK, "end")
     yield text_at((LEFT + RIGHT) / 2, HEIGHT - 12, "leaves", 12)
     free = -math.inf

@@ -8,7 +8,7 @@ from importlib.resources import files
 from cart_cli.model.importance import gain_shares
 from cart_cli.model.model import Model
 from cart_cli.render.conditions import Branches, View
-from cart_cli.render.figures import headline, percent
+from cart_cli.render.figures import counted, headline, percent
 from cart_cli.render.importance import GAIN_NOTE, NO_SPLITS, unused_note
 from cart_cli.render.palette import ACCENT, class_colour
 from cart_cli.render.pictures.cards import Cards, Stripe
@@ -21,6 +21,7 @@ from cart_cli.render.wording import ALL_ROWS, RuleWriter
 
 MOST_ENDS_PICTURED = 9
 MOST_ENDS_UNFOLDED = 40
+MOST_RULES_OPEN = 500
 
 
 def page_lines(model: Model, depth: int | None = None) -> Iterator[str]:
@@ -111,7 +112,8 @@ def _rules(cards: Cards) -> Iterator[str]:
     rows = []
     for node, path in cards.view.branches.paths(cards.view):
         clauses = (
-            f"{markup(test)}<small>{also}</small>" for test, also in map(writer.clause, path)
+            f"<span>{markup(test)}<small>{also}</small></span>"
+            for test, also in map(writer.clause, path)
         )
         rows.append(
             f"<tr><td>{' <em>and</em> '.join(clauses) or ALL_ROWS}</td>"
@@ -119,7 +121,11 @@ def _rules(cards: Cards) -> Iterator[str]:
             f'<td class="number">{cards.figures.rows[node]:,}</td>'
             f'<td class="number"><a href="#node-{node}">{node}</a></td></tr>'
         )
+    # A browser takes seconds to lay out thousands of rules, so it waits until they are wanted.
+    yield f"<details{' open' * (len(rows) <= MOST_RULES_OPEN)}>"
+    yield f'<summary class="faint">{counted(len(rows), "rule")}</summary>'
     yield from _table(["If", "Predicts", "#Rows", "#Node"], rows)
+    yield "</details>"
 
 
 def _importance(model: Model) -> Iterator[str]:

@@ -3,6 +3,7 @@ import random
 import sqlite3
 from contextlib import closing
 from datetime import date, time
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -97,6 +98,15 @@ def test_an_input_called_prediction_is_kept(cart, engine):
     found = run(engine, result.out, {"Prediction": "INT"}, [[1], [2]], '"my ""t"""')
     assert found == (["Prediction", "prediction_2"], [(1, "a"), (2, "b")])
     assert "prediction_2" in result.err
+
+
+def test_a_csv_read_by_duckdb_agrees_though_yes_becomes_a_boolean(cart):
+    Path("data.csv").write_text("member,y\nyes,a\nno,b\n")
+    cart("train", "data.csv", "--target", "y", "--prune", "none")
+    sql = cart("export", "model.pkl", "--format", "sql").out
+    with duckdb.connect() as connection:
+        connection.execute("CREATE TABLE data AS FROM 'data.csv'")
+        assert connection.execute(sql).fetchall() == [(True, "a", "a"), (False, "b", "b")]
 
 
 def test_an_absent_column_is_an_error_even_in_sqlite():
