@@ -1,0 +1,98 @@
+"""Slow, plain answers to check the core against, and small random tables to ask about."""
+
+import itertools
+
+import numpy as np
+
+from cart_cli.core.engine import Engine
+from cart_cli.core.frontier import SortedFrontier
+from cart_cli.core.growing import Rules, grow
+from cart_cli.core.impurity import ENTROPY, GINI, VARIANCE
+from cart_cli.core.table import Table
+from cart_cli.core.tree import LEAF
+
+
+def random_table(seed, n_rows=None):
+    rng = np.random.default_rng(seed)
+    n_rows = n_rows or int(rng.integers(5, 50))
+    n_classes = int(rng.choice([0, 2, 3, 5]))
+    n_levels = rng.choice([0, 0, 2, 4, 7], size=rng.integers(1, 5))
+    values = []
+    for levels in n_levels:
+        if levels:
+            column = rng.integers(levels, size=n_rows).astype(float)
+        else:
+            column = rng.normal(size=n_rows).round(rng.choice([0, 1, 9]))
+        column[rng.random(n_rows) < rng.choice([0, 0.3])] = np.nan
+        values.append(column)
+    y = rng.integers(n_classes, size=n_rows) * 1.0 if n_classes else rng.normal(size=n_rows)
+    weights = rng.uniform(0.1, 5, n_rows) if rng.random() < 0.5 else None
+    table = Table(values, n_levels, np.zeros(len(values)), y, n_classes, weights)
+    return table, int(rng.choice([GINI, ENTROPY])) if n_classes else VARIANCE
+
+
+def fit(table, criterion, engine=None, **limits):
+    engine, rules = engine or Engine(), Rules(criterion, **limits)
+    frontier = SortedFrontier(table, table.sorted_entries(engine), rules, engine)
+    return grow(frontier, rules, table.steps)
+
+
+def weights_of(table):
+    return np.ones(len(table.y)) if table.weights is None else table.weights
+
+
+def cost(table, criterion, rows):
+    """Impurity times weight, straight from the textbook."""
+    y, weights = table.y[rows], weights_of(table)[rows]
+    if criterion == VARIANCE:
+        return (weights * (y - np.average(y, weights=weights)) ** 2).sum()
+    shares = np.bincount(y.astype(int), weights) / weights.sum()
+    shares = shares[shares > 0]
+    impurity = 1 - (shares**2).sum() if criterion == GINI else -(shares * np.log2(shares)).sum()
+    return impurity * weights.sum()
+
+
+def every_split(table, rows):
+    """Each way to part the rows by one column, as a mask of those that go left."""
+    for column, n_levels in zip(table.values, table.n_levels, strict=True):
+        x = column[rows]
+        distinct = np.unique(x[~np.isnan(x)])
+        sizes = range(len(distinct) + 1)
+        if n_levels:
+            sides = (side for size in sizes for side in itertools.combinations(distinct, size))
+        else:
+            sides = (distinct[:size] for size in sizes)
+        for side in sides:
+            yield np.isin(x, side)
+            if np.isnan(x).any():
+                yield np.isin(x, side) | np.isnan(x)
+
+
+def least_cost(table, criterion, rows, min_leaf=1):
+    costs = [
+        cost(table, criterion, rows[left]) + cost(table, criterion, rows[~left])
+        for left in every_split(table, rows)
+        if min(left.sum(), (~left).sum()) >= min_leaf
+    ]
+    return min(costs, default=None)
+
+
+def rows_of_nodes(tree, table):
+    """Follows the rule that `Tree` states, one row at a time."""
+    reached = [[] for _ in range(tree.n_nodes)]
+    for row in range(len(table.y)):
+        node = 0
+        reached[0].append(row)
+        while tree.column[node] != LEAF:
+            x = table.values[tree.column[node]][row]
+            listed = slice(*tree.level_start[node : node + 2])
+            if np.isnan(x):
+                left = tree.missing_left[node]
+            elif np.isnan(tree.threshold[node]):
+                sides = dict(zip(tree.level[listed], tree.level_left[listed], strict=True))
+                left = sides.get(x, tree.weight[node + 1] >= tree.weight[tree.right[node]])
+            else:
+                left = x < tree.threshold[node]
+            node = node + 1 if left else tree.right[node]
+            reached[node].append(row)
+    return [np.array(rows, int) for rows in reached]
