@@ -67,7 +67,7 @@ def _try_kind(kind: Kind, words: _Present, options: ReadOptions) -> Verdict | No
         if _unreadable(kind, texts.take(spread), options).all():
             return None
     odd = _unreadable(kind, texts, options)
-    n_odd = counts[odd].sum()
+    n_odd = int(counts[odd].sum())
     if not n_odd:
         return (_codes(words) if kind is Kind.NUMBER else None) or Verdict(kind)
     # Some of a column's numbers may fit --date-format by chance.

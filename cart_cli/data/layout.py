@@ -136,7 +136,8 @@ def _is_full(row: _Row, rows: list[_Row]) -> bool:
     """Whether a row is as wide as those below it, which a title is not."""
     below = [other.n_filled for other in rows[row.rank + 1 : row.rank + 1 + ROWS_COMPARED]]
     usual = statistics.median_high(below or [0])
-    return len(row.cells) >= usual and row.n_filled * 2 > usual
+    n_named = row.n_filled + (not row.cells[0].strip())  # row numbers often have no name
+    return len(row.cells) >= usual and n_named * 2 > usual
 
 
 def _row_naming(wanted: Sequence[str], by_delimiter: list[list[_Row]], enough: bool) -> _Row | None:
@@ -150,7 +151,12 @@ def _row_naming(wanted: Sequence[str], by_delimiter: list[list[_Row]], enough: b
             continue
         names = Names(column_names(row.cells))
         score = (sum(bool(names.matches(name)) for name in wanted), _is_full(row, rows))
-        if score[0] and row.n_filled == 1 and _heads_a_table(row, by_delimiter):
+        if (
+            score[0]
+            and row.n_filled == 1
+            and row.cells[0]
+            and _may_be_title(row, by_delimiter, enough)
+        ):
             score, passed_over = (score[0], False), row.start
         if score == (len(wanted), True):
             return row
@@ -159,10 +165,10 @@ def _row_naming(wanted: Sequence[str], by_delimiter: list[list[_Row]], enough: b
     return best if enough else None
 
 
-def _heads_a_table(row: _Row, by_delimiter: list[list[_Row]]) -> bool:
-    """Whether the line after this lone name has several cells, so that it may be a title."""
-    following = (next((r for r in rows if r.start >= row.end), None) for rows in by_delimiter)
-    return any(other is not None and other.n_filled > 1 for other in following)
+def _may_be_title(row: _Row, by_delimiter: list[list[_Row]], enough: bool) -> bool:
+    """Whether the line after this lone name has several cells, or has yet to come."""
+    following = [next((r for r in rows if r.start >= row.end), None) for rows in by_delimiter]
+    return any(other.n_filled > 1 if other else not enough for other in following)
 
 
 def _likeliest_header(by_delimiter: list[list[_Row]]) -> _Row | None:
