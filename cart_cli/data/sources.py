@@ -54,8 +54,10 @@ def read_chunks(path: str, encoding: str | None, eager: bool) -> Generator[bytes
     try:
         with ExitStack() as stack:
             stream = _open(path, stack)
-            read = _read_what_comes if eager and _is_pipe(stream) else _read_full
-            chunks = iter(lambda: read(stream), b"")
+            if _is_pipe(stream):
+                chunks = _pipe_chunks(stream, eager)
+            else:
+                chunks = iter(lambda: stream.read(CHUNK_BYTES), b"")
             yield from _transcoded(chunks, encoding) if encoding else chunks
     except FileNotFoundError:
         raise DataError(f"There is no file {label}.") from None
@@ -110,19 +112,20 @@ def _is_pipe(stream: Any) -> bool:
         return False
 
 
-def _read_full(stream: Any) -> bytes:
-    return bytes(stream.read(CHUNK_BYTES))
-
-
-def _read_what_comes(stream: Any) -> bytes:
-    pieces = [stream.read1(CHUNK_BYTES)]
-    size, deadline = len(pieces[0]), time.monotonic() + PATIENCE_SECONDS
-    while pieces[-1] and size < CHUNK_BYTES:
-        if not select.select([stream], [], [], max(0.0, deadline - time.monotonic()))[0]:
-            break
-        pieces.append(stream.read1(CHUNK_BYTES))
-        size += len(pieces[-1])
-    return b"".join(pieces)
+def _pipe_chunks(stream: Any, eager: bool) -> Iterator[bytes]:
+    """It never reads past the end, since a terminal would wait for a second Ctrl-D."""
+    held = bytearray()
+    deadline = 0.0
+    while piece := stream.read1(CHUNK_BYTES):
+        if not held:
+            deadline = time.monotonic() + PATIENCE_SECONDS
+        held += piece
+        patience = deadline - time.monotonic()
+        is_slow = eager and (patience <= 0 or not select.select([stream], [], [], patience)[0])
+        if is_slow or len(held) >= CHUNK_BYTES:
+            yield bytes(held)
+            held.clear()
+    yield bytes(held)
 
 
 def _transcoded(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
