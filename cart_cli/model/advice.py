@@ -7,6 +7,7 @@ import numpy as np
 
 from cart_cli.arrays import Floats
 from cart_cli.core.pruning import split_gains
+from cart_cli.core.table import Table
 from cart_cli.core.tree import LEAF, Tree
 from cart_cli.data.names import listed, shown
 from cart_cli.data.schema import Task
@@ -19,7 +20,7 @@ SUSPECT_SHARE = 0.98
 
 
 def advise(model: Model, plan: Plan, grown: Tree, copies: Sequence[int] = ()) -> None:
-    """`grown` is the tree before pruning. `copies` are the columns that equal the target."""
+    """`grown` is the tree before pruning. `copies` come from `copies_of`."""
     if model.tree.n_leaves == 1:
         notify(f"The tree is a single leaf: {_why_one_leaf(model, plan, grown)}")
         return
@@ -38,9 +39,21 @@ def advise(model: Model, plan: Plan, grown: Tree, copies: Sequence[int] = ()) ->
         _name_unpredicted_classes(model, plan)
 
 
-def copies_of(y: Floats, values: Sequence[Floats]) -> list[int]:
-    likely = [i for i, x in enumerate(values) if x[0] == y[0] and (x[:50] == y[:50]).all()]
-    return [i for i in likely if len(values) > 1 and np.array_equal(values[i], y)]
+def copies_of(table: Table) -> list[int]:
+    """The columns that equal the target, or that are its classes under other names."""
+
+    def is_copy(x: Floats, y: Floats) -> bool:
+        if not table.n_classes:
+            return bool((x == y).all())
+        names, classes = np.full(table.n_classes, np.nan), y.astype(np.int64)
+        names[classes] = x
+        return bool((names[classes] == x).all()) and len(set(names.tolist())) == table.n_classes
+
+    if len(table.values) == 1 or len(table.y) <= table.n_classes:
+        return []
+    # The first rows alone rule out nearly every column.
+    likely = [i for i, x in enumerate(table.values) if is_copy(x[:50], table.y[:50])]
+    return [i for i in likely if is_copy(table.values[i], table.y)]
 
 
 def _giveaways(model: Model, plan: Plan) -> list[int]:
@@ -58,8 +71,6 @@ def _why_one_leaf(model: Model, plan: Plan, grown: Tree) -> str:
         return "there is only one row."
     if grown.impurity[0] == 0:
         return f"{shown(model.target.name)} is the same in every row."
-    if not model.features:
-        return "no column is left to split on. --features names the columns to use."
     if grown.n_leaves > 1 and plan.validates:
         return (
             "no split did clearly better than that on held-out rows. "

@@ -77,7 +77,7 @@ def train_model(
         estimate=sized.estimate,
     )
     model = Model(data.features, data.target, sized.tree, record)
-    advise(model, plan, grown, copies_of(data.y, data.values))
+    advise(model, plan, grown, copies_of(table))
     return model
 
 
