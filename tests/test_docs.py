@@ -52,7 +52,9 @@ def test_every_command_and_option_is_documented(name):
     text = sections[f"cart {name}"] + sections["Reading options"]
     documented = set(re.findall(r"`(?:-\w, )?(--[a-z-]+)", text))
     parameters = cart.get_command(click.Context(cart), name).params
-    assert {o for p in parameters for o in p.opts if o.startswith("--")} <= documented
+    assert {
+        o for p in parameters for o in p.opts + p.secondary_opts if o.startswith("--")
+    } <= documented
 
 
 @pytest.mark.parametrize(

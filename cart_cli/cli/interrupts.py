@@ -4,8 +4,8 @@ import os
 import signal
 import socket
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 from cart_cli.atomic import abandon_drafts
@@ -14,6 +14,10 @@ from cart_cli.cli.messages import erase_progress
 ENDING = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
+
+# What to do before the end, last first. No `finally` block runs, so add what must be undone.
+cleanups: list[Callable[[], None]] = [erase_progress, abandon_drafts]
+_stopping = threading.RLock()
 
 
 @contextmanager
@@ -46,8 +50,8 @@ def _watch(listener: socket.socket) -> None:
 
 
 def _stop(number: int, _frame: object = None) -> NoReturn:
-    try:
-        abandon_drafts()
-        erase_progress()
-    finally:
-        os._exit(128 + number)
+    _stopping.acquire()  # both the handler and the watcher come here
+    while cleanups:
+        with suppress(Exception):
+            cleanups.pop()()
+    os._exit(128 + number)

@@ -22,6 +22,14 @@ COMMANDS = {
     "splits": "Rank each column's best split, or score one of your own.",
     "export": "Write a tree as SQL, Python, JSON, a picture or a page.",
 }
+# How the loader, pandas and the thread pools say it, none of them with a MemoryError.
+SIGNS_OF_NO_MEMORY = (
+    "Cannot allocate memory",
+    "failed to map segment",
+    "C error: out of memory",
+    "can't start new thread",
+    "Failed to launch worker thread",
+)
 
 
 class Exit(IntEnum):
@@ -91,9 +99,12 @@ def run(arguments: Sequence[str]) -> int:
         return _fail(Exit.USAGE, str(error))
     except (CartError, click.ClickException) as error:
         return _fail(Exit.FAILURE, str(error))
-    except MemoryError:
-        return _fail(Exit.FAILURE, "Out of memory.", _memory_advice(arguments))
-    except OSError as error:
+    except Exception as error:
+        if _is_lack_of_memory(error):
+            error.__traceback__ = error.__context__ = None  # frees what the command held
+            return _fail(Exit.FAILURE, "Out of memory.", _memory_advice(arguments))
+        if not isinstance(error, OSError):
+            raise
         place = f"{error.filename}: " if error.filename else ""
         return _fail(Exit.FAILURE, f"{place}{error.strerror or error}.")
 
@@ -101,8 +112,13 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> NoReturn:
     # Nothing here uses BLAS, whose threads would spin at start-up and reserve memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator reserves a gigabyte at once, which a cap on memory counts.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Importing makes many objects and no garbage.
     gc.set_threshold(200_000)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by whoever started us
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     code = run(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
@@ -116,6 +132,14 @@ def _fail(code: Exit, *lines: str) -> Exit:
 
     report_error(*lines)
     return code
+
+
+def _is_lack_of_memory(error: BaseException | None) -> bool:
+    while error is not None:
+        if isinstance(error, MemoryError) or any(s in str(error) for s in SIGNS_OF_NO_MEMORY):
+            return True
+        error = error.__cause__ or error.__context__
+    return False
 
 
 def _memory_advice(arguments: Sequence[str]) -> str:

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 import click
 
 from cart_cli.notices import logger
+from cart_cli.render.terminal import safe
 
 # Work that ends sooner than this shows no bar.
 PATIENCE_SECONDS = 0.7
@@ -101,8 +102,6 @@ class _Bar(threading.Thread):
 
 
 def _say(label: str, colour: str | None, message: str) -> None:
-    from cart_cli.render.terminal import safe
-
     if colour and _is_capable_terminal() and not os.environ.get("NO_COLOR"):
         label = click.style(label, fg=colour, bold=True)
     with _writing, suppress(OSError):

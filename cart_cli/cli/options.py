@@ -81,7 +81,7 @@ criterion_option = section("Growth")(
     "--criterion",
     metavar="NAME",
     type=click.Choice(["gini", "entropy", "variance"], case_sensitive=False),
-    help="gini (the default) or entropy; variance for numbers.",
+    help="gini or entropy for classes, variance for numbers.",
 )
 model_argument = click.argument("model_path", metavar="MODEL", type=FILE)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")

@@ -3,10 +3,11 @@
 import json
 import math
 import os
+import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from contextlib import contextmanager
+from typing import BinaryIO, TextIO
 
 from cart_cli.atomic import replacing
 from cart_cli.errors import CartError
@@ -15,10 +16,12 @@ from cart_cli.errors import CartError
 def check_output(path: str | None, inputs: Iterable[str | None]) -> None:
     """Refuse, before any work, a path that cannot be written or that is one of the inputs."""
     if path is None or path == "-":
+        if _is_among(_status(sys.stdout), inputs):
+            raise CartError("Standard output is an input of this command. Send it to another file.")
         return
     if os.path.isdir(path) or not os.path.basename(path):
-        raise CartError(f"-o needs the name of a file, and '{path}' is a folder.")
-    if os.path.isfile(path) and any(os.path.samestat(os.stat(path), s) for s in _stats(inputs)):
+        raise CartError(f"-o takes the name of a file, not of a folder: '{path}'.")
+    if _is_among(_status(path), inputs):
         raise CartError(f"{path} is an input of this command. Choose another file with -o.")
     if os.path.exists(path) and not os.access(path, os.W_OK):
         raise CartError(f"{path} is read-only. Choose another file with -o.")
@@ -33,11 +36,7 @@ def is_standard_output(path: str | None) -> bool:
     """Whether `path` is left out, is `-`, or is another name for it such as /dev/stdout."""
     if path is None or path == "-":
         return True
-    try:
-        same = os.path.samestat(os.stat(path), os.fstat(sys.stdout.fileno()))
-        return same and path != os.devnull
-    except OSError:
-        return False
+    return path != os.devnull and _are_one_file(_status(path), _status(sys.stdout))
 
 
 @contextmanager
@@ -65,10 +64,21 @@ def _with_nulls(value: object) -> object:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _stats(inputs: Iterable[str | None]) -> Iterator[os.stat_result]:
+def _is_among(output: os.stat_result | None, inputs: Iterable[str | None]) -> bool:
+    if output is None or not stat.S_ISREG(output.st_mode):
+        return False
     from cart_cli.data.sources import paths_of
 
-    for name in filter(None, inputs):
-        for path in paths_of(name):
-            with suppress(OSError):
-                yield os.fstat(sys.stdin.fileno()) if path == "-" else os.stat(path)
+    paths = [path for name in inputs if name for path in paths_of(name)]
+    return any(_are_one_file(output, _status(sys.stdin if p == "-" else p)) for p in paths)
+
+
+def _are_one_file(first: os.stat_result | None, second: os.stat_result | None) -> bool:
+    return first is not None and second is not None and os.path.samestat(first, second)
+
+
+def _status(file: str | TextIO) -> os.stat_result | None:
+    try:
+        return os.stat(file if isinstance(file, str) else file.fileno())
+    except OSError:
+        return None

@@ -72,9 +72,14 @@ def _class_weight(
     help="Choose the size by validation (the default), keep the whole tree, "
     "or cut it at a complexity such as 0.01.",
 )
-@pruning("--folds", metavar="K", type=int, help="Cross-validate in K parts.")
+@pruning("--folds", metavar="K", type=int, help="Cross-validate in K parts. Default: 5.")
 @pruning("--validation", metavar="FILE", type=FILE, help="Validate on this file instead.")
 @pruning("--shrink", metavar="X", type=float, help="Pull leaves toward their parents; 0 for none.")
+@pruning(
+    "--guard/--no-guard",
+    default=None,
+    help="Distrust splits that rest on rare levels or few rows. Default: on with --prune auto.",
+)
 @pruning("--seed", metavar="N", type=int, help="Deals the rows into folds. Default: 0.")
 @weighting("--weights", metavar="COL", help="The column that holds each row's weight.")
 @weighting(

@@ -52,6 +52,8 @@ def fit(
         held_out = read_labelled(
             validation, table.features, table.target, reading, table.weights_name
         )
+    if progress:
+        progress(0.0)
     model = train_model(table, settings, held_out, progress)
     return Training(
         model, table.left_out, table.n_blank_target, table.n_zero_weight, table.weights_name

@@ -31,6 +31,8 @@ def _column_faults(column: Column) -> Iterator[str]:
         yield "a column lists a level twice"
     if column.spellings and len(column.spellings) != len(column.levels):
         yield "a column's spellings do not match its levels"
+    if column.decimal not in ("", ".", ","):
+        yield "a column has an impossible decimal mark"
     least_step = 1 if column.kind in (Kind.DATE, Kind.TIME) else 0
     if not least_step <= column.step <= MICROSECONDS_A_DAY:
         yield "a column has an impossible time step"

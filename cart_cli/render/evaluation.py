@@ -1,7 +1,7 @@
 """What `cart evaluate` prints."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from cart_cli.data.schema import Task
@@ -68,7 +68,8 @@ def evaluation_lines(model: Model, evaluation: Evaluation) -> Iterator[Line]:
     ]
     yield from table([["", dim("tree"), dim("baseline"), ""], *scores], "<>><")
     average = "mean" if model.task is Task.REGRESSION else "commonest class"
-    yield from note(f"The baseline always predicts {baseline_answer(model)}, training's {average}.")
+    answer = baseline_answer(model, model.record.baseline)
+    yield from note(f"The baseline always predicts {answer}, training's {average}.")
     if model.task is Task.CLASSIFICATION:
         yield ""
         yield from _class_lines(evaluation)
@@ -94,8 +95,7 @@ def score_texts(tree: dict[str, float], baseline: dict[str, float]) -> dict[str,
     return texts
 
 
-def baseline_answer(model: Model) -> str:
-    baseline = model.record.baseline
+def baseline_answer(model: Model, baseline: Sequence[float]) -> str:
     if model.task is Task.REGRESSION:
         return f"{baseline[0]:,.0f}" if 1e5 <= abs(baseline[0]) < 1e15 else f"{baseline[0]:,.5g}"
     return visible(model.target.levels[baseline.index(max(baseline))])

@@ -16,10 +16,8 @@ from cart_cli.render.figures import counted, headline
 from cart_cli.render.terminal import Line, note, screen_width, table, visible, width
 from cart_cli.render.tree_view import tree_lines
 
-# A classic terminal, less the command and the next prompt.
-SCREEN_LINES = 22
+SCREEN_LINES = 23  # a classic terminal, less the next prompt
 WIDEST = 100
-LEAST_NODES = 7  # of the tree, however long the rest is
 MOST_REASONS = 3
 LABEL_WIDTH = 12
 KIND_NAMES = {
@@ -54,6 +52,7 @@ def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
         "estimate": estimate
         and {
             "folds": estimate.folds,
+            "weighted": model.record.weighted,
             **_scores(model, estimate.tree),
             "baseline": _scores(model, estimate.baseline),
         },
@@ -64,18 +63,22 @@ def summary_lines(training: Training, saved_as: str | None) -> list[Line]:
     model = training.model
     above = [[(headline(model), "bold")], *_reading_lines(training), ""]
     below = ["", *_estimate_lines(model)]
+    room = SCREEN_LINES - len(above) - len(below) - bool(saved_as)
+    top, is_whole = _top_of_tree(model, room)
     if saved_as:
         path = shlex.quote(saved_as)
-        below.append([("Saved. ", "bold"), (f"Next: cart show {path}", "")])
-    room = SCREEN_LINES - len(above) - len(below)
-    return [*above, *tree_lines(model, _depth_that_fits(model, room), brief=True), *below]
+        advice = f"Next: cart show {path}" if is_whole else f"For the whole tree: cart show {path}"
+        below.append([("Saved. ", "bold"), (advice, "")])
+    return [*above, *top, *below]
 
 
-def _depth_that_fits(model: Model, room: int) -> int | None:
-    if model.tree.n_nodes <= max(room - 1, LEAST_NODES):  # under a line of headings
-        return None
+def _top_of_tree(model: Model, room: int) -> tuple[list[Line], bool]:
+    """The most levels that fit in `room` lines, but one at least, and whether that is all."""
     nodes_down_to = np.cumsum(np.bincount(model.tree.depths()))
-    return int((nodes_down_to <= max(room - 4, LEAST_NODES)).sum()) - 1  # and a note on the rest
+    depth = max(int((nodes_down_to < room).sum()) - 1, 1)
+    while len(lines := list(tree_lines(model, depth, brief=True))) > room and depth > 1:
+        depth -= 1
+    return lines, depth >= len(nodes_down_to) - 1
 
 
 def _reading_lines(training: Training) -> Iterator[Line]:
@@ -123,13 +126,14 @@ def _estimate_lines(model: Model) -> Iterator[Line]:
         yield from note("Not validated, so there is no estimate. cart evaluate scores new rows.")
         return
     method = f"{estimate.folds}-fold cross-validation" if estimate.folds else "the validation file"
-    yield [("Estimate for new rows", "bold"), (f", from {method}", "dim")]
+    weighted = ", with the weights" if model.record.weighted else ""
+    yield [("Estimate for new rows", "bold"), (f", from {method}{weighted}", "dim")]
     texts = score_texts(_scores(model, estimate.tree), _scores(model, estimate.baseline))
     rows: list[list[Line]] = [
         [f"  {NAMES[name]}", [(tree, "bold")], [("baseline", "dim")], baseline, ""]
         for name, (tree, baseline) in texts.items()
     ]
-    rows[0][-1] = [(f"(always {baseline_answer(model)})", "dim")]
+    rows[0][-1] = [(f"(always {baseline_answer(model, model.tree.predicted[0].tolist())})", "dim")]
     yield from table(rows, "<><><")
 
 

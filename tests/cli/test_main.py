@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -36,8 +37,9 @@ def test_a_failure_is_a_line_or_two_on_standard_error(cart, arguments, code, wor
     assert not result.out
 
 
-def test_running_out_of_memory_is_a_message(cart, samples, monkeypatch):
-    monkeypatch.setattr(api, "train_model", lambda *_: bytearray(2**60))
+@pytest.mark.parametrize("error", [MemoryError(), RuntimeError("can't start new thread")])
+def test_running_out_of_memory_is_a_message(cart, samples, monkeypatch, error):
+    monkeypatch.setattr(api, "train_model", Mock(side_effect=error))
     result = cart("train", samples / "iris.csv", "--target", "Species", code=1)
     assert "Out of memory" in result.err
     assert "--features" in result.err

@@ -126,6 +126,22 @@ def test_results_that_cannot_be_written_are_a_failure(command, train):
     assert (failed.returncode, failed.stderr) == (1, b"error: No space left on device.\n")
 
 
+def test_output_is_never_appended_to_the_input(command, train):
+    Path("a.csv").write_bytes(HEADER + ROW)
+    with open("a.csv", "ab") as end:
+        failed = subprocess.run(
+            [*command, "predict", "model.pkl", "a.csv"], stdout=end, stderr=PIPE
+        )
+    assert b"is an input" in failed.stderr
+    assert Path("a.csv").read_bytes() == HEADER + ROW
+
+
+def test_closed_standard_streams_are_no_crash(command, train):
+    arguments = [*command, "export", "model.pkl", "-o", "tree.sql"]
+    assert subprocess.run(arguments, preexec_fn=lambda: os.closerange(0, 3)).returncode == 0
+    assert "setosa" in Path("tree.sql").read_text()
+
+
 def test_colour_is_for_terminals_that_want_it(command, train, cart):
     assert b"\x1b[" in on_terminal([*command, *train])[1]
     assert b"\x1b[" not in on_terminal([*command, "show", "model.pkl"], NO_COLOR="1")[1]

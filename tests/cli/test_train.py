@@ -36,8 +36,8 @@ def test_the_summary_of_a_big_tree_on_a_wide_file_fits_one_screen(cart):
         "a.csv", index=False
     )
     text = cart("train", "a.csv", "--target", "column_0", "--prune", "none").out
-    assert len(text.splitlines()) <= 24
-    for words in ("100 leaves", " more", "hidden", "Left out    id", "no estimate"):
+    assert len(text.splitlines()) <= 23
+    for words in ("100 leaves", " more", "whole tree", "Left out    id", "no estimate"):
         assert words in text
 
 

@@ -35,7 +35,7 @@ COMMANDS = [
 ]
 WHOLES = [0, 1, 2, -1, -2, 7, 2**31, 2**53, 2**63 - 1, -(2**63)]
 REALS = [0.0, 1.0, -1.0, 0.5, 5e-324, 1e18, -1e18, 1.7e308, -1.7e308, math.inf, -math.inf, math.nan]
-TEXTS = ["", "a", "\x00", "\x1b[2J", "\n", "'\"\\", "{x}%s", *Kind]
+TEXTS = ["", "a", "\x00", "\x1b[2J", "\n", "'\"\\", "{x}%s", "%d%d", "%", *Kind]
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -48,7 +48,7 @@ def rows():
     columns = {
         "x": np.where(x, x, np.nan),
         "kind": np.array(list("abcd"))[kind],
-        "day": [f"2024-01-2{n}" for n in day],
+        "day": [f"{10 + n}/01/2024" for n in day],
         "hour": [f"1{n}:30" for n in hour],
         "amount": amount,
         "label": np.array(["low", "mid", "high"])[(amount // 6).astype(int)],
