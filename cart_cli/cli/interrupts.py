@@ -16,8 +16,7 @@ ENDING = [
 ]
 
 # What to do before the end, last first. No `finally` block runs, so add what must be undone.
-cleanups: list[Callable[[], None]] = [erase_progress, abandon_drafts]
-_stopping = threading.RLock()
+cleanups: list[Callable[[], None]] = [erase_progress]
 
 
 @contextmanager
@@ -50,7 +49,7 @@ def _watch(listener: socket.socket) -> None:
 
 
 def _stop(number: int, _frame: object = None) -> NoReturn:
-    _stopping.acquire()  # both the handler and the watcher come here
+    abandon_drafts()  # of the handler and the watcher, only the first gets past this
     while cleanups:
         with suppress(Exception):
             cleanups.pop()()
