@@ -28,7 +28,9 @@ def classification_reference(y, shares, classes, weights):
         "brier": reference.brier_score_loss(y, shares, **by),
         "auc": reference.roc_auc_score(y, for_auc, multi_class="ovr", **by),
     }
-    by_class = reference.precision_recall_fscore_support(y, predicted, zero_division=np.nan, **by)
+    by_class = reference.precision_recall_fscore_support(
+        y, predicted, average=None, zero_division=np.nan, **by
+    )
     return scores, np.transpose(by_class), reference.confusion_matrix(y, predicted, **by)
 
 
