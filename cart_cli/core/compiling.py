@@ -63,9 +63,12 @@ def _compile(function: Callable[..., Any], arguments: tuple[Any, ...], cache: bo
 
     for helper in KERNELS:
         if helper not in _registered:
-            register_jitable(_nrt=helper in ALLOCATING, error_model="numpy", no_cfunc_wrapper=True)(
-                helper
-            )
+            register_jitable(
+                _nrt=helper in ALLOCATING,
+                error_model="numpy",
+                no_cfunc_wrapper=True,
+                forceinline=helper not in ALLOCATING,
+            )(helper)
             _registered.add(helper)
     others_cache, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
     try:

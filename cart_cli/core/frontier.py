@@ -18,7 +18,7 @@ from cart_cli.core.nodes import (
     search_tasks,
     summarise_nodes,
 )
-from cart_cli.core.splitting import Targets
+from cart_cli.core.screening import Targets
 from cart_cli.core.subsets import Groups
 from cart_cli.core.table import Table
 
@@ -36,11 +36,7 @@ class SortedFrontier:
         self._rules = (rules.criterion, rules.min_leaf, rules.guarded, max(table.n_classes, 1))
         n_rows = entries.shape[1]
         weights = np.empty(0) if table.weights is None else np.array(table.weights)
-        targets = Targets(
-            output=np.empty(n_rows if table.n_classes not in (0, 2) else 0, np.int64),
-            amount=np.empty(n_rows),
-            weight=np.empty(n_rows if len(weights) else 0),
-        )
+        targets = Targets.empty(n_rows, table.n_classes, len(weights) > 0, rules.criterion)
         is_category = table.n_levels > 0
         self._rows = Rows(entries.ravel(), n_rows, is_category, np.array(table.y), weights, targets)
         self._per_row = (
@@ -153,7 +149,7 @@ class SortedFrontier:
             n_sums, n_rows = self._rules[-1], self._rows.n_rows
             groups = Groups.empty(self._table.n_levels.max(initial=0) + 1, n_sums)
             spare = np.empty(n_rows, np.int64)
-            self._local.space = Workspace(np.empty(n_sums), np.empty(n_sums), groups, spare)
+            self._local.space = Workspace(np.empty(n_sums), groups, spare)
         space: Workspace = self._local.space
         return space
 

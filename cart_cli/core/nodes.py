@@ -9,8 +9,9 @@ from typing import NamedTuple
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.impurity import ENTROPY, NO_GAIN, VARIANCE, Node, beats, entropy, gini
 from cart_cli.core.kernel import kernel
+from cart_cli.core.screening import Targets
 from cart_cli.core.sorting import MISSING, RANK_SHIFT
-from cart_cli.core.splitting import Targets, add_rows, best_threshold
+from cart_cli.core.splitting import add_rows, best_threshold
 from cart_cli.core.subsets import Groups, best_subset, group_entries
 
 
@@ -58,7 +59,6 @@ class Choices(NamedTuple):
 
 class Workspace(NamedTuple):
     sums: Floats
-    scale: Floats
     groups: Groups
     entries: Ints
 
@@ -73,7 +73,7 @@ def stretch(rows: Rows, level: Level, node: int, column: int) -> tuple[int, int]
 @kernel
 def summarise_nodes(rows: Rows, level: Level, nodes: Ints) -> None:
     """Fills in the nodes' weight, sums, mean and impurity, and their rows' `Targets`."""
-    output, amount, weights = rows.targets
+    output, amount, weights, _ = rows.targets
     for node in nodes:
         first, last = stretch(rows, level, node, len(rows.is_category))
         entries, start = rows.entries[first:last], level.start[node]
@@ -133,6 +133,8 @@ def best_split(
     for column in range(first_column, end_column):
         first, last = stretch(rows, level, node, column)
         entries = rows.entries[first:last]
+        if not beats(facts, facts.impurity, best[0]):
+            break  # both sides are pure already
         if is_constant(entries):
             continue
         if rows.is_category[column]:
@@ -142,7 +144,7 @@ def best_split(
             if beats(facts, found, best[0]):
                 best = (found, column, n_groups, has_missing and space.groups.left[n_groups - 1])
         else:
-            cut = best_threshold(facts, entries, rows.targets, best[0], space.sums, space.scale)
+            cut = best_threshold(facts, entries, rows.targets, best[0], space.sums)
             if cut.size:
                 best = (cut.gain, column, cut.size, cut.missing_left)
     return best

@@ -4,7 +4,7 @@ A sorted column is a list of *entries*. Each is one int64: the value's rank in t
 the row in the lower. Equal values share a rank, and missing ones come last.
 
     values   7.5   NaN   2.0   7.5
-    entries  (0, row 2)  (1, row 0)  (1, row 3)  (MISSING, row 1)
+    entries  (1, row 2)  (2, row 0)  (2, row 3)  (MISSING, row 1)
 """
 
 from collections.abc import Sequence
@@ -55,41 +55,37 @@ def pack_words(bits: Ints, row_bits: int, words: Ints) -> None:
 
 @kernel
 def rank_words(bits: Ints, row_bits: int, words: Ints) -> None:
-    """Turns sorted words into entries. A word holds only the leading bits of its value, so each
-    run of words that agree in those is checked against the whole values."""
+    """Turns sorted words into entries. A word holds only the leading bits of its value, so very
+    close values can be out of order. That is mended where it shows."""
     row_mask = (1 << row_bits) - 1
-    rank = start = 0
-    while start < len(words):
-        lead = words[start] >> row_bits
-        end = start + 1
-        while end < len(words) and words[end] >> row_bits == lead:
-            end += 1
-        if lead == _MAGNITUDE >> row_bits:
-            rank = MISSING
-        if end == start + 1:
-            words[start] = (rank << RANK_SHIFT) | (words[start] & row_mask)
-        else:
-            rank = _rank_run(bits, row_mask, words[start:end], rank)
-        rank += 1
-        start = end
+    at, rank, previous = 0, 0, -_MAGNITUDE
+    while at < len(words):
+        row = words[at & ROW_MASK] & row_mask
+        key = _key(bits[row & ROW_MASK])
+        if key < previous:
+            at, rank = _sort_run(bits, row_bits, words, at)
+            previous = -_MAGNITUDE
+            continue
+        rank += key != previous
+        words[at & ROW_MASK] = ((MISSING if key == _MAGNITUDE else rank) << RANK_SHIFT) | row
+        at, previous = at + 1, key
 
 
 @kernel
-def _rank_run(bits: Ints, row_mask: int, run: Ints, rank: int) -> int:
-    in_order = True
-    for i in range(len(run)):
-        row = run[i] & row_mask
-        run[i] = ((_key(bits[row]) & row_mask) << RANK_SHIFT) | row
-        in_order &= i == 0 or run[i - 1] < run[i]
-    if not in_order:
-        sort_words(run)
-    previous = run[0] >> RANK_SHIFT
-    for i in range(len(run)):
-        trailing = run[i] >> RANK_SHIFT
-        rank += trailing != previous
-        previous = trailing
-        run[i] = (rank << RANK_SHIFT) | (run[i] & ROW_MASK)
-    return rank
+def _sort_run(bits: Ints, row_bits: int, words: Ints, at: int) -> tuple[int, int]:
+    """Sorts, by their trailing bits, the words that share their leading bits with the one at `at`.
+    Returns where they start, and the rank before that."""
+    row_mask = (1 << row_bits) - 1
+    lead, start, end = words[at] >> row_bits, at, at
+    while start and _key(bits[words[start - 1] & row_mask]) >> row_bits == lead:
+        start -= 1
+    while end < len(words) and words[end] >> row_bits == lead:
+        end += 1
+    for i in range(start, end):
+        row = words[i] & row_mask
+        words[i] = ((_key(bits[row]) & row_mask) << RANK_SHIFT) | row
+    sort_words(words[start:end])
+    return start, words[start - 1] >> RANK_SHIFT if start else 0
 
 
 @allocating_kernel

@@ -8,8 +8,9 @@ import numpy as np
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.impurity import NO_GAIN, Node, beats, gain
 from cart_cli.core.kernel import kernel
+from cart_cli.core.screening import Targets
 from cart_cli.core.sorting import RANK_SHIFT, ROW_MASK, sort_words
-from cart_cli.core.splitting import Targets, add_rows
+from cart_cli.core.splitting import add_rows
 
 EVERY_SUBSET_UP_TO = 10
 
