@@ -41,6 +41,7 @@ def ranking_lines(splitter: Splitter) -> Iterator[Line]:
         yield from note(
             "yes and no count the rows. Gain is the impurity less the weighted impurities of the"
             " two sides, and share is its part of the impurity. --at shows the working."
+            " The top row is the first split of cart train --prune none."
         )
     if not splitter.root.impurity[0]:
         yield "Every row has the same target, so there is nothing to gain."

@@ -57,10 +57,10 @@ def tree_lines(
     align = "<" + "".join(field.align for field in fields)
     yield from table(rows, align, WIDEST_ALIGNED if room == UNLIMITED else max(room, LEAST_ROOM))
 
-    notes = [*hidden_notes(view), extra.note]
-    if brief and figures.shrunk:
-        notes[-1] += " Predictions are shrunk toward the nodes above."
-    if not brief:
+    if brief:
+        notes = [extra.note + " Predictions are shrunk toward the nodes above." * figures.shrunk]
+    else:
+        notes = [*hidden_notes(view), extra.note]
         if any(branch.guide.startswith("+") for branch in branches):
             notes.append(
                 f"A line that starts with +{indent.most_levels} is that many levels deeper."

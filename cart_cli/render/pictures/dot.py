@@ -13,10 +13,10 @@ from cart_cli.render.tree_view import cut_note, missing_note
 def dot_lines(model: Model, depth: int | None = None) -> Iterator[str]:
     view = View(Branches(model.tree), depth)
     cards = Cards(model, view)
-    caption = [*fitted(headline(model), 12, 800, 3), missing_note(model, view)]
-    caption += [cut_note(view)] if view.cut else []
+    notes = [missing_note(model, view), cut_note(view) if view.cut else ""]
+    caption = ["", *fitted(headline(model), 12, 800, 3), *filter(None, notes)]
     yield "digraph tree {"
-    yield f'  graph [label={_label(["", *filter(None, caption)])}, fontname="Helvetica", fontsize=12, ordering=out];'
+    yield f'  graph [label={_label(caption)}, fontname="Helvetica", fontsize=12, ordering=out];'
     yield '  node [shape=box, style="rounded,filled", fontname="Helvetica", margin="0.15,0.08"];'
     yield '  edge [fontname="Helvetica", fontsize=12, color="#9aa5b1", arrowhead=none];'
     for node in view.nodes:
