@@ -1,0 +1,188 @@
+"""`make bench`: `cart` beside its peers, as Markdown tables. A full run takes about 20 minutes."""
+
+import argparse
+import compileall
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.processes import CART, heading, medians, module, row, run
+
+TOP = Path(__file__).parent.parent
+IRIS = TOP / "sample_data" / "iris.csv"
+MAIN = "1,000,000 rows"
+EXACT = ["scikit-learn", "rpart", "YDF", "XGBoost exact"]
+BINNED = ["XGBoost binned", "LightGBM"]
+DEPTH_10 = ["--prune", "none", "--max-depth", 10]
+
+
+class Bench:
+    def __init__(self, folder, seed, repeats):
+        self.folder, self.seed, self.repeats = Path(folder), seed, repeats
+        self.model = self.folder / "model.pkl"
+        self.shapes = json.loads(subprocess.check_output(module("shapes")))
+        probe = ["Rscript", "-e", "library(rpart)"]
+        self.has_rpart = shutil.which("Rscript") and not subprocess.call(probe)
+        if not self.has_rpart:
+            print("rpart is skipped: R with rpart (Debian's r-cran-rpart) is not installed.")
+
+    def file(self, shape, ending=".csv", rows=0):
+        path = self.folder / f"{list(self.shapes).index(shape)}-{rows}{ending}"
+        if not path.exists():
+            run(module("shapes", shape, self.seed, rows, path))
+        return path
+
+    def fit(self, learner, shape, repeats, rows=0):
+        """Seconds, training error and peak megabytes; or None where the learner cannot do it."""
+        _, criterion, depth = self.shapes[shape]
+        if learner == "rpart":
+            if not self.has_rpart:
+                return None
+            script = TOP / "benchmarks" / "rpart.R"
+            command = ["Rscript", script, self.file(shape), criterion, depth or 30, repeats]
+        elif learner in (*BINNED, "XGBoost exact") and "20 classes" in shape:
+            return None  # they grow a tree for each class
+        else:
+            command = module(
+                "learners", learner, shape, self.file(shape, ".parquet", rows), repeats
+            )
+        done = run(command)
+        return *json.loads(done.output.splitlines()[-1]), done.megabytes
+
+    def train(self, path, *options, target="y"):
+        return [CART, "train", path, "--target", target, "-o", self.model, *options]
+
+    def script(self, path, depth, *options, target="y"):
+        return module(
+            "scripts", "scikit_learn", path, target, self.folder / "peer", depth, *options
+        )
+
+    def compare(self, label, ours, theirs, repeats=None, **options):
+        us, them = medians([ours, theirs], repeats or self.repeats, **options)
+        ratio = f"{them.seconds / us.seconds:.1f}×"
+        row(label, f"{us.seconds:.2f}", f"{them.seconds:.2f}", ratio, f"{us.megabytes:.0f}")
+
+
+def first_run(bench):
+    heading("The first large run", "Run", "Seconds")
+    command = bench.train(bench.file(MAIN, rows=50_000))
+    for label in ("compiling", "compiled"):
+        row(label, f"{run(command, XDG_CACHE_HOME=str(bench.folder / 'cache')).seconds:.1f}")
+
+
+def fit(bench):
+    heading("One tree of depth 10", "Learner", "Seconds", "× cart's", "Peak MB", "Training error")
+    ours = bench.fit("cart", MAIN, 3 * bench.repeats)
+    for learner in ("cart", *BINNED, *EXACT):
+        if found := ours if learner == "cart" else bench.fit(learner, MAIN, bench.repeats):
+            seconds, error, peak = found
+            row(
+                learner, f"{seconds:.2f}", f"{seconds / ours[0]:.1f}", f"{peak:.0f}", f"{error:.6f}"
+            )
+
+
+def shapes(bench):
+    peers = [*EXACT, "LightGBM"]
+    columns = ["Shape", "cart, seconds", *peers, "cart's error", "scikit-learn's"]
+    heading("Other shapes: each peer's time as a multiple of cart's", *columns)
+    for shape in list(bench.shapes)[1:]:
+        seconds, error, _ = bench.fit("cart", shape, 3 * bench.repeats)
+        found = [bench.fit(p, shape, bench.repeats if p == "LightGBM" else 1) for p in peers]
+        ratios = [f"{one[0] / seconds:.1f}" if one else "–" for one in found]
+        row(shape, f"{seconds:.3f}", *ratios, f"{error:.4g}", f"{found[0][1]:.4g}")
+
+
+def commands(bench):
+    heading("Whole commands", "Work", "cart, seconds", "Script", "Ratio", "cart's peak MB")
+    big, peer = bench.file(MAIN), bench.folder / "peer"
+    shallow = bench.train(big, *DEPTH_10)
+    bench.compare("default train; scikit-learn", bench.train(big), bench.script(big, 0), 1)
+    bench.compare("depth 10; LightGBM", shallow, module("scripts", "lightgbm", big, "y", peer), 5)
+    bench.compare("depth 10; scikit-learn", shallow, bench.script(big, 10), 1)
+    predict = [CART, "predict", bench.model, big]
+    bench.compare("predict; scikit-learn", predict, module("scripts", "predict", peer, big))
+
+
+def sizes(bench):
+    heading("Default train", "Rows", "cart, seconds", "Script", "Ratio", "cart's peak MB")
+    iris = (bench.train(IRIS, target="Species"), bench.script(IRIS, 0, target="Species"))
+    bench.compare("iris", *iris, 3 * bench.repeats)
+    for rows in (100, 200, 500, 1000, 2000, 5000, 20_000, 50_000):
+        for shape, task in ((MAIN, "two classes"), ("regression", "regression")):
+            path = bench.file(shape, rows=rows)
+            bench.compare(f"{rows:,}, {task}", bench.train(path), bench.script(path, 0))
+    for shape in ("diamonds", "flights"):
+        bench.compare(shape, bench.train(bench.file(shape)), bench.script(bench.file(shape), 0))
+
+
+def files(bench):
+    heading("Depth 10, 200,000 rows", "File", "cart, seconds", "Script", "Ratio", "cart's peak MB")
+    plain = bench.file(MAIN, rows=200_000)
+    for label, path, options in [
+        ("plain", plain, ()),
+        ("all quoted", bench.file(MAIN, "quoted.csv", 200_000), ()),
+        ("semicolons", bench.file(MAIN, "semicolons.csv", 200_000), ("sep=;", "decimal=,")),
+        ("gzip", bench.file(MAIN, ".csv.gz", 200_000), ()),
+        ("standard input", "-", ()),
+        *((name, bench.file(name), ()) for name in ("30% blanks", "10 text columns")),
+    ]:
+        ours, theirs = bench.train(path, *DEPTH_10), bench.script(path, 10, *options)
+        bench.compare(label, ours, theirs, stdin=plain)
+
+
+def start_up(bench):
+    heading("Start-up", "Command", "Milliseconds", "× importing click")
+    run(bench.train(IRIS, target="Species"))
+    started = {
+        "import click": [sys.executable, "-c", "import click"],
+        "cart --help": [CART, "--help"],
+        "cart show": [CART, "show", bench.model],
+    }
+    runs = medians(list(started.values()), 10 * bench.repeats)
+    for label, done in zip(started, runs, strict=True):
+        row(label, f"{done.seconds * 1000:.0f}", f"{done.seconds / runs[0].seconds:.1f}")
+
+
+def growth(bench):
+    heading("Ten times the rows, at depth 10", "Rows", "Fit, seconds", "Peak MB")
+    for rows in (100_000, 1_000_000, 10_000_000):
+        seconds, _, peak = bench.fit("cart", MAIN, bench.repeats, rows)
+        row(f"{rows:,}", f"{seconds:.3f}", f"{peak:.0f}")
+
+
+def views(bench):
+    heading("Seconds, and MB written", "View", "10,000 leaves", "100,000 leaves")
+    models = [bench.folder / "small.pkl", bench.folder / "large.pkl"]
+    for rows, model in zip((10_000, 100_000), models, strict=True):
+        run(bench.train(bench.file("regression", rows=rows), "--prune", "none", "-o", model))
+    for view in ["show", "show --rules", "show --json"] + [
+        f"export --format {form}" for form in ("sql", "python", "json", "dot", "svg", "html")
+    ]:
+        runs = [run([CART, *view.split(), model]) for model in models]
+        row(view, *(f"{done.seconds:.2f} s, {done.size / 1e6:.1f} MB" for done in runs))
+
+
+PARTS = [first_run, fit, shapes, commands, sizes, files, start_up, growth, views]
+
+
+def main():
+    parts = {part.__name__: part for part in PARTS}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(parts)}")
+    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    for package in ("cart_cli", "benchmarks"):
+        compileall.compile_dir(TOP / package, quiet=1)
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(folder, arguments.seed, arguments.repeats)
+        run(bench.train(bench.file(MAIN, rows=50_000)))  # compiles, if that is still to do
+        for name in arguments.parts or parts:
+            parts[name](bench)
+
+
+if __name__ == "__main__":
+    main()
