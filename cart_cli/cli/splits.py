@@ -28,7 +28,7 @@ from cart_cli.cli.output import print_json
 @click.option(
     "--min-leaf",
     metavar="N",
-    type=click.IntRange(1, 2**62),
+    type=click.IntRange(1),
     default=1,
     help="At least N rows on each side of a best split.",
 )

@@ -43,7 +43,7 @@ class Splitter:
     """Runs the search that training runs at the root, on one column at a time."""
 
     def __init__(self, data: TrainingTable, criterion: str | None, min_leaf: int = 1) -> None:
-        self.data, self.min_leaf = data, min_leaf
+        self.data, self.min_leaf = data, min(min_leaf, len(data.y))
         self.criterion = criterion or ("gini" if data.target.levels else "variance")
         check_magnitudes(data.target.name, (data.y.min(), data.y.max()), data.weights)
         self._engine = Engine.for_work(len(data.y) * len(data.values) * 3, None)

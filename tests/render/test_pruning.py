@@ -1,8 +1,14 @@
 import json
 import re
 import shlex
+from dataclasses import replace
 
 import pytest
+
+from cart_cli.model.record import PruningStep
+from cart_cli.render.pruning import pruning_lines
+from cart_cli.render.terminal import plain
+from tests.render import trees
 
 
 @pytest.mark.parametrize("target", ["species", "body_mass_g"])
@@ -25,3 +31,13 @@ def test_each_rows_options_give_a_tree_of_that_size(cart, samples, target):
 def test_an_unpruned_tree_says_how_to_get_the_table(cart, samples):
     cart("train", samples / "iris.csv", "--target", "Species", "--prune", "none")
     assert "--prune auto" in cart("show", "model.pkl", "--pruning").out
+
+
+def test_a_narrow_terminal_gets_shared_options_once(monkeypatch):
+    model = trees.chain(1)
+    steps = tuple(PruningStep(n, 4 / n, 9.0, f"--prune 0.{n} --guard", n == 2) for n in (1, 2))
+    model = replace(model, record=replace(model.record, steps=steps))
+    monkeypatch.setattr("cart_cli.render.pruning.screen_width", lambda: 60)
+    lines = list(map(plain, pruning_lines(model)))
+    assert lines[4].split() == ["chosen", "2", "1.41", "3.00", "█" * 10, "--prune", "0.2"]
+    assert lines[-1].endswith("its options and --guard.")

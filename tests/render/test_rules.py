@@ -74,3 +74,13 @@ def test_a_reason_is_one_line_and_never_a_formula(cart):
     for answer in trees.predictions(cart, model, [["@a\nb"], ["+c"], [None]], "--explain"):
         assert answer["reason"].startswith("because =cmd ")
         assert answer["reason"].isprintable()
+
+
+def test_a_terminal_gets_a_line_for_each_condition(cart, samples, monkeypatch):
+    cart("train", samples / "iris.csv", *IRIS)
+    monkeypatch.setattr("cart_cli.render.rules.screen_width", lambda: 80)
+    assert cart("show", "model.pkl", "--rules").out.split("\n\n")[2].splitlines() == [
+        " if 2.45 ≤ Petal.Length < 4.95 (or missing)",
+        "and Petal.Width < 1.75 (or missing)",
+        "  → versicolor 98%   node 4, 48 training rows: 98% versicolor, 2% virginica",
+    ]

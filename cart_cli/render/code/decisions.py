@@ -34,6 +34,10 @@ def steps(branches: Branches, most_nesting: int) -> Iterator[Step]:
             yield Step(nesting, tests, None)
             nesting, tests = nesting + 1, ()
         right = branches.right[node]
-        smaller, larger = sorted([(node + 1, right), (right, end)], key=lambda run: run[1] - run[0])
+        smaller, larger = (node + 1, right), (right, end)
+        excess = (right - node - 1) - (end - right)
+        # Between equals, the test that leaves missing cells out is the shorter one.
+        if excess > 0 or (excess == 0 and branches.exact(node + 1).missing):
+            smaller, larger = larger, smaller
         stack.append((*larger, nesting, tests))
         stack.append((*smaller, nesting, (*tests, smaller[0])))

@@ -29,6 +29,11 @@ def _date(cell: object, blanks: Sequence[str] = (), date_format: str = "") -> st
     moment = None
     with suppress(ValueError):
         moment = datetime.strptime(text, date_format)
+    if date_format and (parts := re.fullmatch(r"(\d\d?)[-./](\d\d?)[-./](\d{4})( .*)?", text)):
+        day, month, year, clock = parts.groups("")
+        if date_format.find("%m") < date_format.find("%d"):
+            day, month = month, day
+        text = f"{year}-{month:0>2}-{day:0>2} {clock.strip()}".strip()
     moment = moment or datetime.fromisoformat(text)
     if moment.tzinfo:
         moment = moment.astimezone(UTC).replace(tzinfo=None)

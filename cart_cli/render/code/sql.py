@@ -18,7 +18,7 @@ from cart_cli.render.conditions import Branches, Condition, level_indices
 from cart_cli.render.figures import counted
 from cart_cli.render.wording import threshold_text
 
-# Before version 3.46, SQLite's parser overflows at about 15 nested CASEs.
+# The parser of SQLite 3.40 overflows at under 20 nested CASEs, and sooner inside a larger query.
 MOST_NESTING = 8
 REMARKS = {
     Kind.NUMBER: "NULL and NaN are missing. NaN sorts above every number, so SIGN screens it out.",

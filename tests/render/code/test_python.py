@@ -49,7 +49,7 @@ def test_moments_with_a_zone_and_in_the_training_format(cart):
     predict = exported(cart)["predict"]
     assert predict({"d": datetime(2024, 1, 31, tzinfo=UTC)}) == "b"
     assert predict({"d": datetime(2024, 1, 31, tzinfo=timezone(timedelta(hours=1)))}) == "a"
-    assert [predict({"d": text}) for text in ("02/01/2024", "01/02/2024")] == ["a", "b"]
+    assert [predict({"d": text}) for text in ("2.1.2024 10:30", "01/02/2024")] == ["a", "b"]
 
 
 def test_a_bad_row_raises_and_is_never_taken_as_missing(cart):
