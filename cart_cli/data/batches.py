@@ -12,6 +12,7 @@ from cart_cli.data.blocks import Block
 from cart_cli.data.cells import Cells
 from cart_cli.data.columns import joined
 from cart_cli.data.encoding import Encoder, Habits, Unseen
+from cart_cli.data.furniture import is_called_total, is_units_row
 from cart_cli.data.names import Names, shown
 from cart_cli.data.numbers import n_percentages
 from cart_cli.data.options import ReadOptions, Source
@@ -118,7 +119,7 @@ class Batches:
 
     def _of_frame(self, frame: pd.DataFrame, names: Names) -> Iterator[Batch]:
         positions = names.find_each(self._reader.names)
-        part = frame_part(frame, set(positions))
+        part = frame_part(frame, set(positions), Sought.by_model(self._reader.columns))
         yield Batch(len(frame), self._reader.encode_whole([part], positions))
 
     def _of_files(self, first: Sheet, other_paths: Sequence[str]) -> Iterator[Batch]:
@@ -131,12 +132,20 @@ class Batches:
         order = sheet.order_like(first)
         positions = sheet.names.find_each(self._reader.names)
         as_text, as_numbers = self._reader.split(positions)
+        block = None
         for index, block in enumerate(sheet.blocks):
             cells = sheet.cells(block, as_text, as_numbers)
             if index == 0:
                 self._reader.start_file(sheet.habits)
             part = Part(sheet.label, sheet.habits, cells, block.lines, block.n_rows)
-            yield Batch(block.n_rows, self._reader.encode(part, positions), block, order)
+            values = self._reader.encode(part, positions)
+            if index == 0 and is_units_row(block.text(0), values):
+                notify(f"{part.place(0)} may be a row of units. It is taken as a row of blanks.")
+            yield Batch(block.n_rows, values, block, order)
+        if block and is_called_total(block.text(-1)):
+            notify(
+                f"{part.place(-1)} may be a row of totals. It gets a prediction like the others."
+            )
 
 
 def read_batches(source: Source, columns: Sequence[Column], options: ReadOptions) -> Batches:
@@ -149,12 +158,13 @@ def read_labelled(
     target: Column,
     options: ReadOptions,
     weights: str | None = None,
+    weights_optional: bool = False,
 ) -> Labelled:
     """The rows that have a target and, if `weights` names a column, a weight above 0."""
     reader, labels = _Reader(columns, options), _Reader([_with_number_blanks(target)], options)
     table = Table(source, Sought.by_model([*columns, target]), options)
     *positions, target_at = table.names.find_each([*reader.names, target.name])
-    if weights is not None and not table.names.matches(weights):
+    if weights is not None and weights_optional and not table.names.matches(weights):
         notify(f"There is no {shown(weights)} in {table.names.where}, so its rows count equally.")
         weights = None
     weights_at = [] if weights is None else [table.names.find(weights)]

@@ -31,6 +31,9 @@ class Block:
     def n_rows(self) -> int:
         return len(self.starts)
 
+    def text(self, row: int) -> str:
+        return self.data[self.starts[row] : self.stops[row]].decode()
+
 
 class Cutter:
     """Turns the chunks after a header into blocks.

@@ -141,11 +141,12 @@ def as_words(cells: Cells) -> Words:
     """Values as a program would have written them."""
     if isinstance(cells, Words):
         return cells
-    distinct, codes = np.unique(cells.values, return_inverse=True)
-    missing = np.isnan(distinct)
+    encoded = pa.array(cells.values).dictionary_encode()
+    distinct = encoded.dictionary.to_numpy()
     if cells.kind is Kind.NUMBER:
-        texts = [repr(value + 0.0).removesuffix(".0") for value in distinct[~missing].tolist()]
+        texts = [repr(value + 0.0).removesuffix(".0") for value in distinct.tolist()]
     else:
-        moments = distinct[~missing].astype("datetime64[us]").astype(object)
+        moments = distinct.astype("datetime64[us]").astype(object)
         texts = [str(moment).removesuffix(" 00:00:00") for moment in moments]
-    return Words(pa.array(texts + [""] * int(missing.any()), TEXT), codes.astype(np.int32))
+    words = Words.of(pc.if_else(np.isnan(distinct), "", pa.array(texts, TEXT)))
+    return Words(words.texts, words.codes.take(encoded.indices.to_numpy()))

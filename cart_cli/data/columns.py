@@ -9,8 +9,8 @@ import numpy as np
 from cart_cli.arrays import Floats
 from cart_cli.data.cells import Cells, Gatherer, Values, as_words, missing_values
 from cart_cli.data.dates import step_of
-from cart_cli.data.encoding import AmbiguityError, Encoder, Habits
-from cart_cli.data.levels import categories
+from cart_cli.data.encoding import AmbiguityError, Encoder
+from cart_cli.data.levels import Levels, categories, lookalikes
 from cart_cli.data.names import listed, shown
 from cart_cli.data.numbers import n_percentages
 from cart_cli.data.options import ReadOptions
@@ -39,7 +39,13 @@ def category_column(name: str, cells: Cells, options: ReadOptions) -> tuple[Colu
         examples = "; ".join(f"{listed(each[1:], 3)} as {shown(each[0])}" for each in respelt[:3])
         more = f"; and so on for {len(respelt) - 3:,} more" if len(respelt) > 3 else ""
         notify(f"{shown(name)}: spellings of the same level are read as one: {examples}{more}.")
-    return column, Encoder(column, options, Habits()).encode(words)
+    indices = Levels(column, options.na).indices(words.texts.to_pylist())
+    present = ~np.isnan(indices)
+    counts = np.bincount(indices[present].astype(int), words.counts[present]).astype(np.int64)
+    if pairs := lookalikes(column, counts):
+        examples = "; ".join(f"{shown(rare)} and {shown(common)}" for rare, common in pairs[:3])
+        notify(f"{shown(name)}: {examples} are separate levels. If that is a slip, correct it.")
+    return column, words.by_row(indices)
 
 
 def ordered_column(

@@ -14,6 +14,7 @@ from cart_cli.data.schema import Kind
 from cart_cli.errors import DataError
 
 LABEL = "the DataFrame"
+FRACTIONAL = ("floating", "mixed-integer-float", "decimal")
 
 
 def frame_names(frame: pd.DataFrame) -> Names:
@@ -23,6 +24,8 @@ def frame_names(frame: pd.DataFrame) -> Names:
 
 
 def frame_cells(column: pd.Series) -> Cells:
+    if column.dtype == object and pd.api.types.infer_dtype(column) in FRACTIONAL:
+        column = pd.to_numeric(column)
     kind = column.dtype.kind
     if kind in "fiu":
         values = np.ascontiguousarray(

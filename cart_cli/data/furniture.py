@@ -1,4 +1,4 @@
-"""Rows that belong to a report and not to its data: a closing total, or the header again."""
+"""Rows that belong to a report and not to its data: units, totals, or the header again."""
 
 import re
 
@@ -9,15 +9,26 @@ from cart_cli.data.cells import Cells, Values, Words, among
 from cart_cli.data.numbers import read_numbers
 
 TOTAL = re.compile(
-    r"\W*(?:(?:grand |sub)?total(?:s|e|t)?|sum|summe|suma|gesamt|totaal|итого|合計|合计|总计)\b",
+    r'[\s",;|]*(?:(?:grand |sub)?total(?:s|e|t)?|sum|summe|suma|gesamt|totaal|итого|合計|合计|总计)'
+    r'(?: \w+)?:?[ "]*[,;|\t]',
     re.IGNORECASE,
 )
 ROUNDING = 1e-3  # a sheet sums exact values and saves rounded ones
 
 
+def is_called_total(row: str) -> bool:
+    return bool(TOTAL.match(row))
+
+
+def is_units_row(first_row: str, values: list[Floats]) -> bool:
+    """Whether it has dashes where the rows below have values. Named units fail as numbers."""
+    is_blank = bool(values) and all(np.isnan(column[0]) for column in values)
+    return is_blank and "-" in first_row and not any(map(str.isdigit, first_row))
+
+
 def ends_with_total(last_row: str, columns: list[Cells]) -> bool:
     """Whether the last row says that it is a total, and some column bears that out."""
-    return bool(TOTAL.match(last_row)) and any(
+    return is_called_total(last_row) and any(
         len(values) > 2
         and values[-1]
         and np.isclose(np.nansum(values[:-1]), values[-1], ROUNDING, 0)

@@ -16,7 +16,12 @@ from cart_cli.data.schema import Kind
 STRAY_SHARE = 0.05  # up to this share of odd cells are mistakes; more make the column text
 FEW_VALUES = 20  # a word among so few numbers is one more answer
 SAMPLE = 500
-WITH_UNIT = r"-?\d[\d.,]*\pZ?[\pL°][\pL/²³]{0,9}"
+NEAR_MISSES = {
+    r"-?\d[\d.,]*\pZ?[\pL°][\pL/²³]{0,9}": "it has units, as in {}. Remove them to have numbers",
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(?:\D.*)?|.*\d:\d\d:\d\d.*": (
+        "if cells such as {} are dates, give their --date-format"
+    ),
+}
 MISTYPED = re.compile(r"-?(?=.*\d)[\d.,]*[OolI][\d.,]*")
 
 
@@ -41,11 +46,10 @@ def kind_of(cells: Cells, options: ReadOptions) -> Verdict:
     for kind in dict.fromkeys((*first, Kind.NUMBER, Kind.DATE, Kind.TIME)):
         if verdict := _try_kind(kind, words, options):
             return verdict
-    if len(words.texts) > FEW_VALUES and _mostly(words, WITH_UNIT):
-        example = words.texts.filter(matching(words.texts, WITH_UNIT))[0].as_py()
-        return Verdict(
-            Kind.CATEGORY, f"it has units, as in {shown(example)}. Without them it would be numbers"
-        )
+    for pattern, remark in NEAR_MISSES.items():
+        if len(words.texts) > FEW_VALUES and _mostly(words, pattern):
+            example = words.texts.filter(matching(words.texts, pattern))[0].as_py()
+            return Verdict(Kind.CATEGORY, remark.format(shown(example)))
     return Verdict(Kind.CATEGORY)
 
 

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cart_cli.arrays import Floats
+from cart_cli.arrays import Floats, Ints
 from cart_cli.data.cells import Words
 from cart_cli.data.schema import UNSEEN, Column, Kind
 from cart_cli.data.spelling import MISSING_WORDS, YES_NO, Key, level_key
+
+RARE = 0.1
 
 
 def categories(name: str, words: Words, na: Sequence[str]) -> Column:
@@ -42,6 +44,18 @@ def _are_capital_codes(texts: set[str]) -> bool:
     codes = [text for text in texts if re.fullmatch("[A-Z]{2,5}", text)]
     codes = [code for code in codes if code.lower() not in YES_NO]
     return 2 * len(codes) > len(texts) and any(len(code) == 2 for code in codes)
+
+
+def lookalikes(column: Column, counts: Ints) -> list[tuple[str, str]]:
+    """Each rare level that differs from a common one only by a full stop or the case of a code."""
+    groups: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for level, count in zip(column.levels, counts.tolist(), strict=True):
+        groups[level.casefold().rstrip(".,;")].append((count, level))
+    pairs = []
+    for group in groups.values():
+        *others, (most, common) = sorted(group)
+        pairs += [(level, common) for count, level in others if count <= RARE * most]
+    return pairs
 
 
 class Levels:

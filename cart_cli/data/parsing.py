@@ -56,17 +56,22 @@ def parse(
 def _read(block: Block, positions: Collection[int], **options: Any) -> pd.DataFrame:
     # The empty first line keeps pandas from taking a cell's first character for a byte-order mark.
     marked = block.data.startswith("\ufeff".encode())
-    return pd.read_csv(
-        io.BytesIO(b"\n" + block.data if marked else block.data),
-        sep=block.layout.delimiter,
-        header=None,
-        skiprows=int(marked),
-        skip_blank_lines=False,
-        usecols=sorted(positions),
-        engine="c",
-        low_memory=False,
-        **options,
-    )
+    try:
+        return pd.read_csv(
+            io.BytesIO(b"\n" + block.data if marked else block.data),
+            sep=block.layout.delimiter,
+            header=None,
+            skiprows=int(marked),
+            skip_blank_lines=False,
+            usecols=sorted(positions),
+            engine="c",
+            low_memory=False,
+            **options,
+        )
+    except pd.errors.ParserError as error:
+        if "out of memory" in str(error):
+            raise MemoryError from None
+        raise
 
 
 def _texts(column: pd.Series) -> Texts:

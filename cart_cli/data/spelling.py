@@ -27,7 +27,7 @@ def folded(text: str) -> str:
     """The text without its case, its extra spaces and its choice of Unicode form."""
     if not text.isascii():
         text = re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFKC", text))
-    return " ".join(text.casefold().split())
+    return " ".join(text.casefold().replace("\0", " ").split())
 
 
 def level_key(text: str) -> Key:

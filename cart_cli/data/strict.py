@@ -75,9 +75,12 @@ def strict_records(
 def _hides_rows(cells: Sequence[str], delimiter: str) -> bool:
     """Whether each line of this record would be a whole row, were its quotes ignored.
 
-    An address on two lines can have the right number of commas by chance, so the lines must
-    also have their numbers in the same places.
+    An address on two lines can have the right number of commas by chance. So commas that are
+    all followed by a space do not count, and two lines must have numbers in the same places.
     """
+    inner = "".join(cell for cell in cells if "\n" in cell or "\r" in cell)
+    if inner.count(delimiter) == inner.count(delimiter + " "):
+        return False
     lines = [line.split(delimiter) for line in re.split("[\r\n]+", delimiter.join(cells))]
     if len(cells) < 2 or any(len(line) != len(cells) for line in lines):
         return False

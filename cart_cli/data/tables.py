@@ -66,6 +66,7 @@ class Table:
     """A source with its header read. `read` then gives the columns that are asked for."""
 
     def __init__(self, source: Source, sought: Sought, options: ReadOptions) -> None:
+        self._sought = sought
         self.declared_categories: set[int] = set()
         self.names: Names
         if isinstance(source, pd.DataFrame):
@@ -85,22 +86,23 @@ class Table:
     ) -> list[Part]:
         """A column comes as Words from every file, unless it is plain numbers in all of them."""
         if self._frame is not None:
-            return [frame_part(self._frame, {*as_text, *as_found})]
+            return [frame_part(self._frame, {*as_text, *as_found}, self._sought)]
         files = [_File(self._first, range(len(self.names.names)), as_text, as_found, labels)]
         for path in self._other_paths:
-            sheet = Sheet(path, self._first.sought, self._first.options)
+            sheet = Sheet(path, self._sought, self._first.options)
             files.append(_File(sheet, sheet.order_like(self._first), as_text, as_found, labels))
         worded = set(as_text).union(*(file.worded() for file in files))
         return [file.part(worded) for file in files]
 
 
-def frame_part(frame: pd.DataFrame, positions: Collection[int]) -> Part:
+def frame_part(frame: pd.DataFrame, positions: Collection[int], sought: Sought) -> Part:
     cells = {
         position: frames.frame_cells(column)
         for position, (_, column) in enumerate(frame.items())
         if position in positions
     }
-    return Part(frames.LABEL, Habits(), cells, None, len(frame))
+    habits = Habits(plain="" if "," in sought.decimals else ".")
+    return Part(frames.LABEL, habits, cells, None, len(frame))
 
 
 class _File:
@@ -123,7 +125,7 @@ class _File:
         lines = [np.zeros(0, np.int64)]
         for block in self._gather(sheet.blocks, *own):
             lines.append(block.lines)
-            self._last_row = block.data[block.starts[-1] :].decode()
+            self._last_row = block.text(-1)
             if not sheet.can_reread:
                 self._kept.append(block)
         self._lines = np.concatenate(lines)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from cart_cli.data.batches import read_labelled
@@ -44,13 +45,22 @@ def fit(
     reading, settings = ReadOptions(**for_reading), Settings(**for_settings)
     for name in for_roles.keys() & {"features", "ignore", "categorical"}:
         listed = for_roles[name]
-        for_roles[name] = (listed,) if isinstance(listed, str) else tuple(map(str, listed))
+        for_roles[name] = tuple(map(str, [listed] if isinstance(listed, str | int) else listed))
+    for name in for_roles.keys() & {"target", "weights"}:
+        if not isinstance(for_roles[name], str | Integral):
+            raise OptionError(f"{name} takes the name of a column of the data, not its values.")
+        for_roles[name] = str(for_roles[name])
     for_roles["task"] = task_asked_for(for_roles.get("task"), settings.criterion)
     table = read_training(data, Roles(**for_roles), reading)
     held_out = None
     if validation is not None:
         held_out = read_labelled(
-            validation, table.features, table.target, reading, table.weights_name
+            validation,
+            table.features,
+            table.target,
+            reading,
+            table.weights_name,
+            weights_optional=True,
         )
     if progress:
         progress(0.0)

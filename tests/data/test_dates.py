@@ -106,3 +106,10 @@ def test_a_stream_never_changes_its_order(read, stream, chunk_size):
 def test_the_step_is_the_coarsest_unit(read, cell, kind, step):
     [column] = read(f"x,y\n{cell},a\n,b\n").features
     assert (column.kind, column.step) == (kind, step)
+
+
+def test_dates_in_an_unknown_format_get_a_notice(column, notices):
+    cells = [f"2024-01-{day:02} 10h30" for day in range(1, 26)]
+    assert column(cells) == cells
+    assert "--date-format" in notices()
+    assert column(cells, date_format="%Y-%m-%d %Hh%M")[0] == "2024-01-01 10:30:00"

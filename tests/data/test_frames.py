@@ -71,3 +71,9 @@ def test_a_bad_cell_is_located_by_position(read, stream):
 def test_a_frame_with_no_rows(read, stream):
     columns = read(TEXT).features
     assert not any(stream(pd.read_csv(io.StringIO(TEXT))[:0], columns).values())
+
+
+def test_text_takes_the_models_decimal_mark_and_floats_do_not(read, stream):
+    columns = read("x;z;y\n1.234,5;1,5;a\n").features
+    frame = pd.DataFrame({"x": ["1.234"], "z": pd.Series([1.234], dtype=object)})
+    assert stream(frame, columns) == {"x": [1234], "z": [1.234]}

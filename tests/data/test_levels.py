@@ -47,6 +47,14 @@ def test_levels_are_sorted_with_numbers_by_value(read):
     assert table.target.levels == ("1", "9", "10")
 
 
+@pytest.mark.parametrize(("common", "rare"), [("VC", "vc"), ("kept", "kept.")])
+def test_a_rare_lookalike_stays_separate_with_a_notice(column, notices, common, rare):
+    assert column([common] * 10 + [rare] * 5)[-1] == rare
+    assert not notices()
+    assert column([common] * 20 + [rare])[-1] == rare
+    assert f"'{rare}' and '{common}' are separate levels" in notices()
+
+
 def test_a_lone_category_that_looks_like_a_number(read, stream):
     columns = read("x,y\n9,a\n10,b\nother,a\n").features
     assert stream("extra,X\nq,10.0\n", columns) == {"x": ["10"]}

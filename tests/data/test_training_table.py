@@ -114,3 +114,11 @@ def test_labelled_rows_are_read_under_the_schema(read, file):
     assert np.array_equal(found.values, [[1.5, 3]])
     assert (found.y.tolist(), found.weights.tolist()) == ([1, UNSEEN], [2, 3])
     assert found.n_blank_target == 1
+
+
+def test_absent_weights_are_an_error_unless_optional(read, file):
+    table = read("x,y\n1,a\n")
+    arguments = (file("x,y\n1,a\n"), table.features, table.target, ReadOptions(), "w")
+    assert read_labelled(*arguments, weights_optional=True).weights is None
+    with pytest.raises(DataError, match="No column 'w'"):
+        read_labelled(*arguments)

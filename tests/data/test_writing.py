@@ -41,3 +41,10 @@ def test_added_columns_alone():
     writer = CsvWriter(out, (), {"prediction": ["", 'a,"b"', "c"], "p_a,b": ["", "1", "0.5"]})
     writer.write(Batch(3, []), np.array([2, 1, 2]))
     assert out.getvalue() == b'prediction,"p_a,b"\nc,0.5\n"a,""b""",1\nc,0.5\n'
+
+
+def test_rows_of_units_and_totals_are_echoed_with_a_notice(read, echo, notices):
+    columns = read("x,y\n1,a\n").features
+    assert echo("name,x\n,-\nAnn,1\nTotal,1\n", columns).count(",p\n") == 3
+    assert "line 2 may be a row of units" in notices()
+    assert "line 4 may be a row of totals" in notices()
