@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -40,9 +41,8 @@ def test_the_readme_commands_run(checkout, command):
 
 
 def test_the_python_examples_run(checkout):
-    names = {}
-    exec("\n".join(blocks("docs/python.md", "python")), names)
-    assert names["model"].task == "classification"
+    script = "\n".join([*blocks("docs/python.md", "python"), "print(accuracy)"])
+    assert float(subprocess.check_output([sys.executable, "-c", script])) > 0.8
 
 
 @pytest.mark.parametrize("name", COMMANDS)

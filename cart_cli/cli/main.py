@@ -30,6 +30,7 @@ SIGNS_OF_NO_MEMORY = (
     "can't start new thread",
     "Failed to launch worker thread",
 )
+HEADROOM_BYTES = 1 << 25
 
 
 class Exit(IntEnum):
@@ -139,6 +140,11 @@ def _is_lack_of_memory(error: BaseException | None) -> bool:
         if isinstance(error, MemoryError) or any(s in str(error) for s in SIGNS_OF_NO_MEMORY):
             return True
         error = error.__cause__ or error.__context__
+    # With the last of it gone, a library can fail with any error at all.
+    try:
+        bytes(HEADROOM_BYTES)
+    except MemoryError:
+        return True
     return False
 
 

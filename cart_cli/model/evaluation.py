@@ -6,11 +6,12 @@ import numpy as np
 
 from cart_cli.arrays import Floats, Ints
 from cart_cli.core.route import Router
-from cart_cli.data.schema import Task
+from cart_cli.data.schema import UNSEEN, Task
 from cart_cli.model import metrics
 from cart_cli.model.importance import Harm, permutation_importance
 from cart_cli.model.metrics import ClassScore
 from cart_cli.model.model import Model
+from cart_cli.notices import notify
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ def evaluate(
 def _with_class_scores(
     found: Evaluation, model: Model, leaves: Ints, y: Floats, weights: Floats | None
 ) -> Evaluation:
+    if n_unseen := int((y == UNSEEN).sum()):
+        notify(
+            f"In {n_unseen:,} of {len(y):,} rows, {model.target.name!r} has a label that training "
+            "never saw. They count as wrong."
+        )
     shares, constant = model.tree.predicted, np.array([model.record.baseline])
     counts = metrics.tally(leaves, y, weights, shares.shape)
     totals = counts.sum(axis=0, keepdims=True)

@@ -47,6 +47,10 @@ def test_many_classes_list_their_mistakes(cart):
     assert "class 7 class 3 2" in [" ".join(line.split()) for line in text.splitlines()]
 
 
+def test_a_mistyped_weights_column_is_an_error(cart, iris):
+    assert "'wieght'" in cart("evaluate", "model.pkl", iris, "--weights", "wieght", code=1).err
+
+
 def test_rows_without_answers_are_refused(cart, iris, samples):
     assert "Species" in cart("evaluate", "model.pkl", samples / "new.csv", code=1).err
     cart("evaluate", "model.pkl", stdin="Petal.Length,Petal.Width,Species\n1,1,\n", code=1)

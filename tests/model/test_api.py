@@ -41,10 +41,17 @@ def test_one_name_needs_no_list(samples):
     assert [column.name for column in model.features] == ["Sepal.Width"]
 
 
+def test_columns_may_be_numbered():
+    frame = pd.DataFrame([[1, 5, "a"], [2, 6, "b"]])
+    assert cart_cli.train(frame, 2, ignore=[0]).predict(frame[[1]]).tolist() == ["a", "b"]
+
+
 def test_mistakes_are_named(samples):
     path = samples / "toothgrowth.csv"
     with pytest.raises(TypeError, match="max_dept"):
         cart_cli.train(path, "len", max_dept=2)
+    with pytest.raises(cart_cli.OptionError, match="name of a column"):
+        cart_cli.train(path, "len", weights=np.ones(60))
     with pytest.raises(cart_cli.OptionError, match="--task"):
         cart_cli.train(path, "len", task="ranking")
     with pytest.raises(cart_cli.OptionError, match="no class probabilities"):

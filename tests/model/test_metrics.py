@@ -82,9 +82,10 @@ def two_leaves():
     return cart_cli.train(pd.DataFrame({"x": [1, 2], "y": ["cat", "dog"]}), "y", prune="none")
 
 
-def test_an_unseen_label_is_wrong_and_a_blank_one_is_left_out(two_leaves):
+def test_an_unseen_label_is_wrong_and_a_blank_one_is_left_out(two_leaves, caplog):
     rows = pd.DataFrame({"x": [1, 2, 2, 2], "y": ["cat", "dog", "fox", None]})
     found = two_leaves.evaluate(rows)
+    assert "In 1 of 3 rows" in caplog.text
     assert (found.rows, found.blank_targets) == (3, 1)
     assert found.scores["accuracy"] == found.scores["balanced_accuracy"] == pytest.approx(2 / 3)
     assert found.confusion == [[1, 0], [0, 1], [0, 1]]
