@@ -7,6 +7,7 @@ A branch that takes missing cells is then the other branch's test with IS NOT TR
 import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import cached_property
 
 from cart_cli.data.schema import Column, Kind, Task
 from cart_cli.errors import CartError
@@ -124,7 +125,14 @@ class _Tests:
 
     def __init__(self, column: Column, sql: Standard) -> None:
         self.column, self.sql = column, sql
-        self._spellings: list[list[str]] = []
+
+    @cached_property
+    def _spellings(self) -> list[list[str]]:
+        return level_spellings(self.column)
+
+    @cached_property
+    def _blanks(self) -> list[str]:
+        return blank_spellings(self.column)
 
     def passing(self, condition: Condition) -> str:
         # Without its table's name, SQLite would take a column that is not there for a string.
@@ -161,12 +169,11 @@ class _Tests:
         return f"{test} AND {text} NOT IN ({self._list(blanks)})" if blanks else test
 
     def _level(self, text: str, condition: Condition) -> str:
-        self._spellings = self._spellings or level_spellings(self.column)
         inverted = condition.levels < 0
         indices = level_indices(max(condition.levels, ~condition.levels))
         listed = [spelling for index in indices for spelling in self._spellings[index]]
         if condition.missing != inverted:
-            listed += blank_spellings(self.column)
+            listed += self._blanks
         if not listed:
             return "TRUE" if inverted else "FALSE"
         return f"COALESCE({text}, '') {'NOT IN' if inverted else 'IN'} ({self._list(listed)})"
