@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from cart_cli.data.limits import MAX_COLUMNS, MAX_ROW_BYTES, MAX_TITLE_LINES
 from cart_cli.data.names import Names
+from cart_cli.data.spelling import NUMBER
 from cart_cli.data.strict import decoded, strict_reader, strict_records, tidy_quotes
 from cart_cli.errors import DataError
 
@@ -158,11 +159,29 @@ def _row_naming(wanted: Sequence[str], by_delimiter: list[list[_Row]], enough: b
             and _may_be_title(row, by_delimiter, enough)
         ):
             score, passed_over = (score[0], False), row.start
+        if score[0] and _is_data(row, rows):
+            continue
         if score == (len(wanted), True):
             return row
         if score[0] and score > best_score:
             best, best_score = row, score
     return best if enough else None
+
+
+def _is_data(row: _Row, rows: list[_Row]) -> bool:
+    """Whether a row holds a name only by chance, as `--target setosa` would find in iris.
+
+    It then follows a row as full as itself, and has a number or a cell that its column repeats.
+    """
+    above = rows[row.rank - 1]
+    if not row.rank or len(above.cells) != len(row.cells) or above.n_filled + 1 < row.n_filled:
+        return False
+    others = [other.cells for other in rows if other.cells != row.cells]
+    return above.n_filled > 1 and any(
+        NUMBER.fullmatch(cell.strip()) or any(cells[at : at + 1] == [cell] for cells in others)
+        for at, cell in enumerate(row.cells)
+        if cell.strip()
+    )
 
 
 def _may_be_title(row: _Row, by_delimiter: list[list[_Row]], enough: bool) -> bool:

@@ -25,6 +25,7 @@ SAVED = {
     "padded title that is the target": "y;;\n" + CLEAN.replace(",", ";"),
     "title with quotes": '"Best" pipes of 5"\n' + CLEAN,
     "group names": "inputs,,output\n" + CLEAN,
+    "full group names": "in,in,out\n" + CLEAN,
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n  \n"),
     "separator rows": CLEAN.replace("b\n", "b\n,,\n , , \n") + ",,\n,,\n",
     "trailing separators": CLEAN.replace("\n", ",,\n"),
@@ -122,6 +123,12 @@ def test_an_exact_name_wins_and_a_loose_one_must_be_unique(read):
 def test_an_unknown_name_lists_the_nearest(read):
     with pytest.raises(DataError, match=r"No column 'Speces'.*Nearest: 'Species'"):
         read("Title\nx;Species\n1;a\n2;b\n", {"target": "Speces"})
+
+
+@pytest.mark.parametrize("text", [CLEAN, "kind,y\nred,a\nblue,b\nred,b\n"])
+def test_a_row_of_data_is_not_taken_for_the_header(read, text):
+    with pytest.raises(DataError, match=r"No column 'blue'.*The columns are .*'kind', 'y'"):
+        read(text, {"target": "blue"})
 
 
 def test_lists_of_names_split_on_commas_unless_a_column_is_so_named(read):
