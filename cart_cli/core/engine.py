@@ -61,11 +61,11 @@ class Engine:
 
     def share(self, function: Callable[[slice], None], work: Ints) -> None:
         """Calls `function` on slices that together cover a list of tasks of the given sizes."""
-        done = np.cumsum(work)
-        pieces = min(self.threads * PIECES_PER_THREAD, work.sum() // WORTH_A_THREAD)
+        pieces = min(self.threads * PIECES_PER_THREAD, int(work.sum()) // WORTH_A_THREAD)
         if self.threads == 1 or pieces < 2:
             return function(slice(None))
-        cuts = np.searchsorted(done - work / 2, np.linspace(0, done[-1], pieces + 1))
+        middles = np.cumsum(work) - work / 2
+        cuts = np.searchsorted(middles, np.linspace(0, int(work.sum()), pieces + 1))
         self.map(function, itertools.starmap(slice, itertools.pairwise(np.unique(cuts))))
 
 

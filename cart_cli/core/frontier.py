@@ -147,7 +147,7 @@ class SortedFrontier:
         """This thread's working space."""
         if not hasattr(self._local, "space"):
             n_sums, n_rows = self._rules[-1], self._rows.n_rows
-            groups = Groups.empty(self._table.n_levels.max(initial=0) + 1, n_sums)
+            groups = Groups.empty(int(self._table.n_levels.max(initial=0)) + 1, n_sums)
             spare = np.empty(n_rows, np.int64)
             self._local.space = Workspace(np.empty(n_sums), groups, spare)
         space: Workspace = self._local.space

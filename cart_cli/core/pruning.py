@@ -8,6 +8,7 @@ from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.engine import Engine
 from cart_cli.core.impurity import TIE
 from cart_cli.core.kernel import kernel
+from cart_cli.core.shrinkage import trust
 from cart_cli.core.tree import LEAF, Tree
 
 HALF_TRUSTED_ROWS = 50
@@ -24,14 +25,14 @@ def split_gains(tree: Tree) -> Floats:
 
 
 def guarded_gains(tree: Tree) -> Floats:
-    """Like `split_gains`, but in squared error, and discounted where a node has few rows."""
+    """Like `split_gains`, but in squared error, and discounted where they rest on few rows."""
     gains, splits = np.zeros(tree.n_nodes), tree.splits()
     left, right, root = splits + 1, tree.right[splits], tree.observed[0]
     distance = ((tree.observed[left] - tree.observed[right]) ** 2).sum(axis=1)
     weight = tree.weight[left] / tree.weight[splits] * tree.weight[right] / tree.weight[0]
     root_error = tree.impurity[0] if len(root) == 1 else (root * (1 - root)).sum()
-    trust = tree.rows[splits] / (tree.rows[splits] + HALF_TRUSTED_ROWS)
-    gains[splits] = distance / root_error * weight * trust
+    discount = trust(tree.rows[left], tree.rows[right], HALF_TRUSTED_ROWS)
+    gains[splits] = distance / root_error * weight * discount
     return gains
 
 

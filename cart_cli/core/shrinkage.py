@@ -1,5 +1,7 @@
 """Hierarchical shrinkage: a split that rests on few rows moves the prediction only part way."""
 
+from typing import Any
+
 from cart_cli.arrays import Floats, Ints
 from cart_cli.core.engine import Engine
 from cart_cli.core.kernel import kernel
@@ -20,6 +22,14 @@ def shrunk(tree: Tree, strength: float, bounds: tuple[float, float], engine: Eng
 
 
 @kernel
+def trust(left_rows: Any, right_rows: Any, strength: float) -> Any:
+    """From 0 to 1, for one split or for arrays of them."""
+    # The node's rows if the split is even, and fewer the more lopsided it is.
+    evidence = 4.0 * left_rows * right_rows / (left_rows + right_rows)
+    return evidence / (evidence + strength)
+
+
+@kernel
 def shrink_steps(
     right: Ints, rows: Ints, observed: Floats, strength: float, predicted: Floats
 ) -> None:
@@ -27,10 +37,8 @@ def shrink_steps(
     for node in range(len(rows)):
         if right[node] == LEAF:
             continue
-        # The node's rows if the split is even, and fewer the more lopsided it is.
-        evidence = 4.0 * rows[node + 1] * rows[right[node]] / rows[node]
-        trust = evidence / (evidence + strength)
+        share = trust(rows[node + 1], rows[right[node]], strength)
         for child in (node + 1, right[node]):
             for k in range(n_outputs):
                 above, below = node * n_outputs + k, child * n_outputs + k
-                predicted[below] = predicted[above] + trust * (observed[below] - observed[above])
+                predicted[below] = predicted[above] + share * (observed[below] - observed[above])
