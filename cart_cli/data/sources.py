@@ -30,7 +30,11 @@ DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 def paths_of(source: Source) -> list[str]:
     """Each file that a source names, with patterns expanded in sorted order."""
     paths = []
-    for entry in [source] if isinstance(source, str | os.PathLike) else source:
+    for entry in source if isinstance(source, list | tuple) else [source]:
+        if not isinstance(entry, str | os.PathLike):
+            raise TypeError(
+                f"data is a DataFrame, a path or a list of paths, not {type(entry).__name__}."
+            )
         path = os.fspath(entry)
         if glob.has_magic(path) and not os.path.lexists(path):
             found = sorted(glob.glob(os.path.expanduser(path), recursive=True))

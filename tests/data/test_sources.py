@@ -76,6 +76,12 @@ def test_paths_that_lead_to_no_table(read, file, tmp_path):
             read(path)
 
 
+@pytest.mark.parametrize("source", [{"x": [1]}, io.StringIO(TEXT), [[1, 2]]])
+def test_other_objects_are_not_taken_for_paths(read, source):
+    with pytest.raises(TypeError, match="a DataFrame, a path or a list of paths"):
+        read(source)
+
+
 def test_several_files_are_one_table_each_in_its_own_style(read, contents, file, tmp_path):
     file("x,day,y\n1.5,25/12/2023,a\n", "part1.csv")
     file("Y;Day;X\nb;01/02/2024;2,5\nb;;1.000,5\n", "part2.csv")
