@@ -11,8 +11,8 @@ from cart_cli.core.subtrees import COMPLEXITIES, Losses
 STRENGTHS = np.array([0.0, 1, 2, 4, 8, 16, 32, 64, 128, 256])
 
 # The choice has the least error * (leaves + FREE_LEAVES) ** SIZE_EXPONENT: a tree of twice the size
-# must have about 3% less error, and the first few leaves cost less than that.
-SIZE_EXPONENT = 0.04
+# must have about 2.5% less error, and the first few leaves cost less than that.
+SIZE_EXPONENT = 0.036
 FREE_LEAVES = 4
 # The held-out error jumps as single splits come and go, so it is averaged over this many of the
 # neighbouring complexities.
@@ -33,10 +33,10 @@ def deal_folds(y: Floats, stratified: bool, n_folds: int, seed: int) -> Ints:
     return folds
 
 
-def merits(trials: Sequence[Losses], n_rows: int) -> Floats:
-    """For each strength and complexity, a figure that is lowest for the best."""
+def merits(trials: Sequence[Losses], leaves: Floats, n_rows: int) -> Floats:
+    """For each strength and complexity, a figure that is lowest for the best. `leaves` are the
+    sizes that the complexities would give the final tree."""
     squared = np.sum([trial.squared for trial in trials], axis=0)
-    leaves = np.mean([trial.leaves for trial in trials], axis=0)
     error = squared / (squared[0, 0] or 1)
     places = np.arange(len(COMPLEXITIES))
     nearness = np.exp(-0.5 * ((places[:, None] - places) / SMOOTHING) ** 2)
@@ -52,9 +52,8 @@ def choose(merit: Floats) -> Choice:
     return Choice(*map(int, np.unravel_index(merit.argmin(), merit.shape)))
 
 
-def unbiased_choices(trials: Sequence[Losses], n_rows: int) -> list[Choice]:
+def unbiased_choices(trials: Sequence[Losses], leaves: Floats, n_rows: int) -> list[Choice]:
     """For each trial, what the others would choose. Scoring a trial at its own best would flatter
     the tree."""
-    if len(trials) == 1:
-        return [choose(merits(trials, n_rows))]
-    return [choose(merits([*trials[:i], *trials[i + 1 :]], n_rows)) for i in range(len(trials))]
+    others = ([*trials[:i], *trials[i + 1 :]] or trials for i in range(len(trials)))
+    return [choose(merits(some, leaves, n_rows)) for some in others]

@@ -44,9 +44,9 @@ def by_validation(
     subtrees: Subtrees, plan: Plan, trials: Sequence[Losses], folds: int | None
 ) -> Sized:
     n_rows = int(subtrees.tree.rows[0])
-    merit = merits(trials, n_rows)
     training = subtrees.losses(Tally.of_training(subtrees.tree), plan.strengths, COMPLEXITIES)
-    chosen, choices = choose(merit), unbiased_choices(trials, n_rows)
+    merit = merits(trials, training.leaves, n_rows)
+    chosen, choices = choose(merit), unbiased_choices(trials, training.leaves, n_rows)
     if training.leaves[chosen.complexity] == 1:
         chosen, choices = _ROOT, [_ROOT] * len(trials)
     validated = np.sum([trial.squared for trial in trials], axis=0) / _weight(trials)
