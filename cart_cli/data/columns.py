@@ -74,14 +74,19 @@ def ordered_column(
     whole = joined([values[at] for at in range(len(parts))])
     if kind is Kind.NUMBER:
         n_percent = sum(n_percentages(part.cells[position]) for part in parts)
-        if n_percent and (n_bare := np.count_nonzero(~np.isnan(whole)) - n_percent) > 0:
-            notify(
-                f"{shown(name)}: {n_percent:,} of {n_percent + n_bare:,} numbers have a percent "
-                "sign. 12% is read as 12, not 0.12: check that the others are on that scale."
-            )
+        if n_percent:
+            check_percentages(name, n_percent, int(np.count_nonzero(~np.isnan(whole))))
         decimal = style or parts[0].habits.decimal
         return replace(column, decimal=decimal, percent=bool(n_percent)), whole
     return replace(column, step=step_of(whole), date_format=style), whole
+
+
+def check_percentages(name: str, n_percent: int, n_numbers: int) -> None:
+    if 0 < n_percent < n_numbers:
+        notify(
+            f"{shown(name)}: {n_percent:,} of {n_numbers:,} numbers have a percent "
+            "sign. 12% is read as 12, not 0.12: check that the others are on that scale."
+        )
 
 
 def _blanks(parts: Sequence[Part], position: int, options: ReadOptions) -> tuple[str, ...]:

@@ -33,11 +33,11 @@ def ends_with_total(last_row: str, columns: list[Cells]) -> bool:
         and values[-1]
         and np.isclose(np.nansum(values[:-1]), values[-1], ROUNDING, 0)
         for cells in columns
-        for values in _as_numbers(cells)
+        for values in as_numbers(cells)
     )
 
 
-def _as_numbers(cells: Cells) -> list[Floats]:
+def as_numbers(cells: Cells) -> list[Floats]:
     if isinstance(cells, Values):
         return [cells.values]
     return [cells.by_row(values) for values in read_numbers(cells.texts).values()]

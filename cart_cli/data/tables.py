@@ -87,10 +87,10 @@ class Table:
         """A column comes as Words from every file, unless it is plain numbers in all of them."""
         if self._frame is not None:
             return [frame_part(self._frame, {*as_text, *as_found}, self._sought)]
-        files = [_File(self._first, range(len(self.names.names)), as_text, as_found, labels)]
+        files = [FileCells(self._first, range(len(self.names.names)), as_text, as_found, labels)]
         for path in self._other_paths:
             sheet = Sheet(path, self._sought, self._first.options)
-            files.append(_File(sheet, sheet.order_like(self._first), as_text, as_found, labels))
+            files.append(FileCells(sheet, sheet.order_like(self._first), as_text, as_found, labels))
         worded = set(as_text).union(*(file.worded() for file in files))
         return [file.part(worded) for file in files]
 
@@ -105,7 +105,7 @@ def frame_part(frame: pd.DataFrame, positions: Collection[int], sought: Sought) 
     return Part(frames.LABEL, habits, cells, None, len(frame))
 
 
-class _File:
+class FileCells:
     """The cells of one file, gathered block by block."""
 
     def __init__(
@@ -120,12 +120,12 @@ class _File:
         self._own = {position: order[position] for position in (*as_text, *as_found)}
         self._columns = {own: Gatherer() for own in self._own.values()}
         self._kept: list[Block] = []  # of a pipe, in case a column has to be read again as text
-        self._last_row = ""
+        self.last_row = ""
         own = [{order[at] for at in positions} for positions in (as_text, as_found, labels)]
         lines = [np.zeros(0, np.int64)]
         for block in self._gather(sheet.blocks, *own):
             lines.append(block.lines)
-            self._last_row = block.text(-1)
+            self.last_row = block.text(-1)
             if not sheet.can_reread:
                 self._kept.append(block)
         self._lines = np.concatenate(lines)
@@ -159,7 +159,7 @@ class _File:
             notify(
                 f"{part.place(int(dropped.argmax()))} repeats the header. Such rows are skipped."
             )
-        if ends_with_total(self._last_row, list(part.cells.values())):
+        if ends_with_total(self.last_row, list(part.cells.values())):
             notify(f"{part.place(-1)} is a row of totals, so it is skipped.")
             dropped[-1] = True
         return part.take(~dropped)

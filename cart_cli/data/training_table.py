@@ -21,6 +21,7 @@ from cart_cli.notices import notify
 
 IDENTIFIER = "an identifier"
 NO_VALUES = "no values"
+ADVICE = "--categorical reads the column as categories."
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class TrainingTable:
 
 
 @dataclass(frozen=True)
-class _Positions:
+class Positions:
     target: int
     weights: int | None
     features: list[int]
@@ -46,19 +47,10 @@ class _Positions:
 
 def read_training(source: Source, roles: Roles, options: ReadOptions) -> TrainingTable:
     table = Table(source, Sought([roles.target]), options)
-    at = _positions(table.names, roles)
+    at = positions_of(table.names, roles)
     names = table.names.names
-    used = {at.target, *at.features} | ({at.weights} if at.weights is not None else set())
-    task = Task(roles.task) if roles.task else None
-    if task is None and at.target in at.categorical | table.declared_categories:
-        task = Task.CLASSIFICATION
-
-    as_text = used & at.categorical
-    if task is Task.CLASSIFICATION:
-        as_text.add(at.target)
-    if options.date_format and set(options.date_format[::2]) == {"%"}:  # dates of digits alone
-        as_text = used
-    parts = table.read(as_text, used - as_text, labels=[at.target])
+    task, as_text, as_found = what_to_read(at, roles, options, table.declared_categories)
+    parts = table.read(as_text, as_found, labels=[at.target])
     if not any(part.n_rows for part in parts):
         raise DataError(f"There are no rows in {table.names.where}, only a header.")
 
@@ -76,16 +68,15 @@ def read_training(source: Source, roles: Roles, options: ReadOptions) -> Trainin
     for position in at.features:
         name = names[position]
         asked_for = bool(roles.features) or position in at.categorical
-        found = _read_feature(name, parts, position, position in categories, asked_for, options)
+        found = read_feature(name, parts, position, position in categories, asked_for, options)
         if not isinstance(found, str):
             features.append(found[0])
             values.append(found[1])
-        elif found != NO_VALUES or not name.startswith("Unnamed: "):  # a trailing separator
+        else:
             left_out[name] = found
         for part in parts:
             del part.cells[position]
-    _refuse_repeats(table.names, [column.name for column in features])
-    _report(left_out, bool(features), target_name)
+    left_out = settle_left_out(table.names, features, left_out, target_name)
     weights_name = None if at.weights is None else names[at.weights]
     return TrainingTable(
         tuple(features),
@@ -100,7 +91,7 @@ def read_training(source: Source, roles: Roles, options: ReadOptions) -> Trainin
     )
 
 
-def _positions(names: Names, roles: Roles) -> _Positions:
+def positions_of(names: Names, roles: Roles) -> Positions:
     target = names.find(roles.target)
     weights = None if roles.weights is None else names.find(roles.weights)
     if weights == target:
@@ -117,7 +108,24 @@ def _positions(names: Names, roles: Roles) -> _Positions:
     }
     features = (chosen or set(range(len(names.names)))) - ignored - {target, weights}
     categorical = {names.find(name) for name in names.unlisted(roles.categorical)}
-    return _Positions(target, weights, sorted(features), categorical)
+    return Positions(target, weights, sorted(features), categorical)
+
+
+def what_to_read(
+    at: Positions, roles: Roles, options: ReadOptions, declared_categories: set[int]
+) -> tuple[Task | None, set[int], set[int]]:
+    """The task if it is known yet, the columns to read as text, and the others."""
+    used = {at.target, *at.features} | ({at.weights} if at.weights is not None else set())
+    task = Task(roles.task) if roles.task else None
+    if task is None and at.target in at.categorical | declared_categories:
+        task = Task.CLASSIFICATION
+
+    as_text = used & at.categorical
+    if task is Task.CLASSIFICATION:
+        as_text.add(at.target)
+    if options.date_format and set(options.date_format[::2]) == {"%"}:  # dates of digits alone
+        as_text = used
+    return task, as_text, used - as_text
 
 
 def _without_blank_targets(
@@ -129,7 +137,7 @@ def _without_blank_targets(
     return rows_of(parts, ~blank), int(blank.sum())
 
 
-def _read_feature(
+def read_feature(
     name: str,
     parts: Sequence[Part],
     position: int,
@@ -149,8 +157,7 @@ def _read_feature(
         if verdict.remark:
             notify(f"{shown(name)} is read as categories: {verdict.remark}.")
     else:
-        advice = "--categorical reads the column as categories."
-        column, values = ordered_column(name, verdict.kind, parts, position, options, advice)
+        column, values = ordered_column(name, verdict.kind, parts, position, options, ADVICE)
         if not asked_for and column.kind is Kind.NUMBER and numbers_each_row(name, values):
             return IDENTIFIER
     if not asked_for and np.isnan(values[0]) and np.isnan(values).all():
@@ -158,16 +165,21 @@ def _read_feature(
     return column, values
 
 
-def _refuse_repeats(names: Names, used: Sequence[str]) -> None:
+def settle_left_out(
+    names: Names, features: Sequence[Column], left_out: dict[str, str], target_name: str
+) -> dict[str, str]:
+    """Checks the columns that remain, and gives those left out that are worth a mention."""
     if len(set(names.names)) < len(names.names):
-        names.find_each(used)
-
-
-def _report(left_out: dict[str, str], any_left: bool, target_name: str) -> None:
+        names.find_each([column.name for column in features])
     if identifiers := [name for name, why in left_out.items() if why == IDENTIFIER]:
         notify(
             f"Left out {listed(identifiers)}: a different value in nearly every row marks an "
             "identifier. --features brings a column back."
         )
-    if not any_left:
+    if not features:
         raise DataError(f"No column is left to predict {shown(target_name)} from.")
+    return {
+        name: why
+        for name, why in left_out.items()
+        if why != NO_VALUES or not name.startswith("Unnamed: ")  # a trailing separator
+    }

@@ -67,18 +67,25 @@ def train_model(
     else:
         sized = sizing.without_validation(grown, plan, bounds, trainer.engine)
 
-    baseline = totals / totals.sum() if n_classes else grown.observed[0]
-    record = Record(
+    record = record_of(plan, sized, grown, totals, table.weights is not None)
+    model = Model(data.features, data.target, sized.tree, record)
+    advise(model, plan, grown, copies_of(table))
+    return model
+
+
+def record_of(
+    plan: Plan, sized: sizing.Sized, grown: Tree, totals: Floats, weighted: bool
+) -> Record:
+    """`totals` are the weights of the classes, before any class weights."""
+    baseline = totals / totals.sum() if len(totals) > 1 else grown.observed[0]
+    return Record(
         criterion=CRITERIA[plan.rules.criterion],
         shrink=sized.shrink,
-        weighted=table.weights is not None,
+        weighted=weighted,
         baseline=tuple(baseline.tolist()),
         steps=sized.steps,
         estimate=sized.estimate,
     )
-    model = Model(data.features, data.target, sized.tree, record)
-    advise(model, plan, grown, copies_of(table))
-    return model
 
 
 def check_magnitudes(target: str, bounds: tuple[float, float], weights: Floats | None) -> None:
