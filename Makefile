@@ -50,7 +50,7 @@ LOCK := uv pip compile pyproject.toml --group build --universal --python-version
 lock:
 	$(LOCK) --group dev -o requirements/dev.txt
 	$(LOCK) -c requirements/dev.txt -o requirements/base.txt
-	$(LOCK) -c requirements/dev.txt --extra bench -o requirements/bench.txt
+	$(LOCK) -c requirements/dev.txt --extra bench --extra cluster -o requirements/bench.txt
 
 clean:
 	rm -rf .venv .venv-bench build dist

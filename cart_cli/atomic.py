@@ -3,12 +3,14 @@
 import os
 import stat
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 _drafts: set[str] = set()
 _drafts_lock = threading.RLock()
+# What else must be undone if the process is stopped, such as the spill files of local workers.
+CLEAN_UPS: list[Callable[[], None]] = []
 
 
 @contextmanager
@@ -45,6 +47,8 @@ def abandon_drafts() -> None:
     _drafts_lock.acquire()
     for draft in list(_drafts):
         _discard(draft)
+    for clean_up in list(CLEAN_UPS):
+        clean_up()
 
 
 def _create(draft: str) -> BinaryIO:

@@ -150,5 +150,8 @@ def _is_lack_of_memory(error: BaseException | None) -> bool:
 
 def _memory_advice(arguments: Sequence[str]) -> str:
     if "train" in arguments[:1]:
-        return "Train on fewer rows, or on fewer columns with --features or --ignore."
+        return (
+            "--cluster local trains on data larger than memory. "
+            "Or use fewer rows, or fewer columns with --features or --ignore."
+        )
     return "Use a smaller file, or a machine with more memory."

@@ -99,6 +99,12 @@ def _class_weight(
 )
 @running("--force", is_flag=True, help="Replace that file even if it is not a model.")
 @running("--jobs", metavar="N", type=int, help="Use N threads. Default: all cores.")
+@running(
+    "--cluster",
+    metavar="local|ADDRESS",
+    help="Train on Dask workers, here or at a scheduler: for data larger than memory.",
+)
+@running("--bins", metavar="N", type=int, help="With --cluster, bins for a column. Default: 255.")
 @running("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 @running("-q", "--quiet", is_flag=True, help="Print no summary and no progress bar.")
 def train(

@@ -1,7 +1,8 @@
 """From data and options to a model. `cart train` and `cart_cli.train` both come through here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import fields
+from importlib.util import find_spec
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from cart_cli.data.batches import read_labelled
 from cart_cli.data.options import ReadOptions, Roles, Source
 from cart_cli.data.schema import Task
 from cart_cli.data.training_table import read_training
-from cart_cli.errors import OptionError
+from cart_cli.errors import CartError, OptionError
 from cart_cli.model.model import Model
 from cart_cli.model.settings import Settings
 from cart_cli.model.training import train_model
@@ -23,6 +24,7 @@ class Training(NamedTuple):
     n_blank_target: int
     n_zero_weight: int
     weights_name: str | None
+    binned: Mapping[str, int] = {}  # the columns that were cut at quantiles, and into how many bins
 
 
 def train(data: Source, target: str, **options: Any) -> Model:
@@ -38,6 +40,8 @@ def fit(
     data: Source,
     validation: "Source | None" = None,
     progress: Callable[[float], None] | None = None,
+    cluster: str | None = None,
+    bins: int | None = None,
     **options: Any,
 ) -> Training:
     """`train`, with a report. An option given as None keeps its default."""
@@ -51,6 +55,17 @@ def fit(
             raise OptionError(f"{name} takes the name of a column of the data, not its values.")
         for_roles[name] = str(for_roles[name])
     for_roles["task"] = task_asked_for(for_roles.get("task"), settings.criterion)
+    if cluster is not None:
+        if not (find_spec("distributed") and find_spec("cryptography")):
+            raise CartError(
+                '--cluster needs Dask. In the folder of cart, run: pip install ".[cluster]"'
+            )
+        from cart_cli.cluster.request import Request, fit_on_cluster
+
+        request = Request(data, Roles(**for_roles), reading, settings, progress)
+        return fit_on_cluster(cluster, bins, validation, request)
+    if bins is not None:
+        raise OptionError("--bins is for --cluster. Without it, every threshold is tried.")
     table = read_training(data, Roles(**for_roles), reading)
     held_out = None
     if validation is not None:

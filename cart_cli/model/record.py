@@ -26,7 +26,8 @@ class Estimate:
 
     tree: Score
     baseline: Score
-    folds: int | None  # None when a validation file was used
+    folds: int | None  # None when a validation file or a held-out share was used
+    held_out: float | None = None  # that share of the rows
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,8 @@ class Curve:
         self.source = (
             f"by {estimate.folds}-fold cross-validation"
             if estimate and estimate.folds
+            else f"on a held-out {estimate.held_out:.0%} of the rows"
+            if estimate and estimate.held_out
             else "on the validation file"
         )
 

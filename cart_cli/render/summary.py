@@ -44,6 +44,7 @@ def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
             for column in model.features
         ],
         "left_out": training.left_out,
+        "binned": training.binned,
         "criterion": model.record.criterion,
         "shrink": model.record.shrink,
         "nodes": model.tree.n_nodes,
@@ -52,6 +53,7 @@ def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
         "estimate": estimate
         and {
             "folds": estimate.folds,
+            "held_out": estimate.held_out,
             "weighted": model.record.weighted,
             **_scores(model, estimate.tree),
             "baseline": _scores(model, estimate.baseline),
@@ -85,6 +87,9 @@ def _reading_lines(training: Training) -> Iterator[Line]:
     for kind, label in KIND_NAMES.items():
         if names := [_described(c) for c in training.model.features if c.kind is kind]:
             yield _listing(label, names)
+    if training.binned:
+        ending = f" (cut at quantiles, into up to {max(training.binned.values()):,} bins)"
+        yield _listing("Binned", list(training.binned), ending)
     if training.weights_name is not None:
         yield _listing("Weights", [training.weights_name])
 
@@ -126,6 +131,8 @@ def _estimate_lines(model: Model) -> Iterator[Line]:
         yield from note("Not validated, so there is no estimate. cart evaluate scores new rows.")
         return
     method = f"{estimate.folds}-fold cross-validation" if estimate.folds else "the validation file"
+    if estimate.held_out:
+        method = f"a held-out {estimate.held_out:.0%} of the rows"
     weighted = ", with the weights" if model.record.weighted else ""
     yield [("Estimate for new rows", "bold"), (f", from {method}{weighted}", "dim")]
     texts = score_texts(_scores(model, estimate.tree), _scores(model, estimate.baseline))

@@ -1,0 +1,1 @@
+"""Training on Dask workers, for tables larger than memory. Only `--cluster` imports this."""

@@ -1,0 +1,75 @@
+"""Cuts each column into few enough bins that a node's rows can be summed by bin."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cart_cli.arrays import Floats, Ints
+from cart_cli.core.thresholds import thresholds_between
+from cart_cli.data.schema import Column, Kind
+
+POINTS_PER_BIN = 8
+LEVELLING_ROUNDS = 30
+
+
+class Sketch(NamedTuple):
+    """Ascending values of a column, each with a count of the rows above the last and up to it."""
+
+    values: Floats
+    counts: Ints
+    is_whole: bool  # whether these are all of its values
+    least: float
+
+    @classmethod
+    def of(cls, column: Floats, n_bins: int) -> "Sketch":
+        values, counts = np.unique(column[~np.isnan(column)] + 0.0, return_counts=True)
+        return cls(values, counts, True, float(values.min(initial=np.inf)))._thinned(n_bins)
+
+    @classmethod
+    def merge(cls, parts: Sequence["Sketch"], n_bins: int) -> "Sketch":
+        values, places = np.unique(np.concatenate([p.values for p in parts]), return_inverse=True)
+        counts = np.zeros(len(values), np.int64)
+        np.add.at(counts, places, np.concatenate([part.counts for part in parts]))
+        is_whole, least = all(p.is_whole for p in parts), min(p.least for p in parts)
+        return cls(values, counts, is_whole, least)._thinned(n_bins)
+
+    def _thinned(self, n_bins: int) -> "Sketch":
+        if len(self.values) <= POINTS_PER_BIN * n_bins:
+            return self
+        ends = _even_ends(self.counts, POINTS_PER_BIN * n_bins)
+        counts = np.diff(self.counts.cumsum()[ends], prepend=0)
+        return Sketch(self.values[ends], counts, False, self.least)
+
+
+class Bins(NamedTuple):
+    """The least and the most that each bin holds. One more bin holds the missing values."""
+
+    least: Floats
+    most: Floats
+    is_exact: bool  # whether each value has its own bin
+
+    @classmethod
+    def of(cls, column: Column, sketch: Sketch, n_bins: int) -> "Bins":
+        is_category = column.kind is Kind.CATEGORY
+        values = np.arange(float(len(column.levels))) if is_category else sketch.values
+        if is_category or (sketch.is_whole and len(values) <= n_bins):
+            return cls(values, values, True)
+        ends = _even_ends(sketch.counts, n_bins)[:-1]
+        steps = np.full(len(ends), float(column.step))
+        edges = thresholds_between(values[ends], values[ends + 1], steps)
+        below = np.nextafter(edges, -np.inf)
+        return cls(np.append(sketch.least, edges), np.append(below, values[-1]), False)
+
+
+def _even_ends(counts: Ints, n_groups: int) -> Ints:
+    """The last item of each of up to `n_groups` runs that hold about as many rows."""
+    # A value that fills many groups can use only one, and leaves the rest to the other values.
+    shares = counts.astype(np.float64)
+    for _ in range(LEVELLING_ROUNDS):
+        if shares.max() <= (fair := shares.sum() / n_groups):
+            break
+        shares = np.minimum(shares, fair)
+    reached = shares.cumsum()
+    quantiles = reached[-1] * (np.arange(1, n_groups) / n_groups)
+    return np.union1d(np.searchsorted(reached, quantiles), len(counts) - 1)

@@ -1,0 +1,195 @@
+"""Starting or reaching a Dask cluster, and saying plainly what went wrong with it."""
+
+import itertools
+import logging
+import multiprocessing
+import os
+import shutil
+import tempfile
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import Any
+
+import dask
+from dask.system import CPU_COUNT
+from distributed import Client, KilledWorker, LocalCluster, Security
+from distributed.comm import CommClosedError
+
+from cart_cli.atomic import CLEAN_UPS
+from cart_cli.cluster.tasks import OTHER_VERSION, Cluster, Future, installed_version, run_task
+from cart_cli.errors import CartError, OptionError
+
+CONNECT_SECONDS = 5
+WORKERLESS_SECONDS = 30
+LOOPBACK = "127.0.0.1"
+LOCAL_SETTINGS = {
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.low-level-log-length": 0,
+    "logging.distributed": "critical",
+}
+
+
+@contextmanager
+def connected(address: str, n_workers: int | None) -> Iterator[Cluster]:
+    with ExitStack() as stack:
+        stack.enter_context(_quietly())
+        if address == "local":
+            client = stack.enter_context(_local_client(n_workers or CPU_COUNT))
+        else:
+            client = stack.enter_context(_remote_client(address))
+        try:
+            yield _DaskCluster(client, address)
+        except KilledWorker:
+            raise CartError(
+                "Several workers died on the same task, most likely for lack of memory. "
+                "Give each about 500 MB a thread, or train on fewer columns."
+            ) from None
+        except (CancelledError, CommClosedError):
+            raise CartError(f"Lost the connection to the cluster at {address}.") from None
+
+
+class _DaskCluster(Cluster):
+    def __init__(self, client: Client, address: str) -> None:
+        self._client, self._address = client, address
+        self._version = None if address == "local" else installed_version()
+        self._order = itertools.count()
+        if self._version:
+            self._await_workers(CONNECT_SECONDS)
+            self._compare_versions()
+
+    def submit(self, function: Callable[..., Any], *inputs: Future, **fixed: Any) -> Future:
+        task = partial(run_task, self._version, partial(function, **fixed))
+        number = next(self._order)
+        key = f"{function.__name__.strip('_')}-{self._client.id[-12:]}-{number}"
+        # Later steps go first, so a result is used while it is still in memory.
+        return self._client.submit(task, *inputs, key=key, priority=number if inputs else -number)
+
+    def finish(self, futures: Sequence[Future]) -> None:
+        for future in futures:
+            while future.status != "finished":
+                try:
+                    error = future.exception(timeout=CONNECT_SECONDS)
+                except TimeoutError:
+                    self._await_workers(WORKERLESS_SECONDS)
+                else:
+                    if error:
+                        raise error
+
+    def results(self, futures: Sequence[Future]) -> list[Any]:
+        self.finish(futures)
+        return list(self._client.gather(list(futures)))
+
+    def _await_workers(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while not self._n_workers():
+            if time.monotonic() > deadline:
+                raise CartError(
+                    f"The cluster at {self._address} has had no workers for {seconds} seconds. "
+                    "Start some with: dask worker ADDRESS"
+                )
+            time.sleep(0.2)
+
+    def _n_workers(self) -> int:
+        try:
+            return len(self._client.nthreads())
+        except (OSError, AttributeError):  # the second, once the client has closed itself
+            raise CommClosedError from None
+
+    def _compare_versions(self) -> None:
+        answers: dict[str, object] = {}
+        try:
+            answers["The scheduler"] = self._client.run_on_scheduler(installed_version)
+        except (ImportError, AttributeError) as error:
+            answers["The scheduler"] = error
+        for worker, answer in self._client.run(installed_version, on_error="return").items():
+            answers[f"The worker {worker}"] = answer
+        for who, answer in answers.items():
+            if answer != self._version and not isinstance(answer, OSError):  # it has just died
+                theirs = (
+                    f"cart {answer}" if isinstance(answer, str) else "no cart that can take part"
+                )
+                raise CartError(
+                    f"{who} has {theirs}, and this is cart {self._version}. {OTHER_VERSION}"
+                )
+
+
+@contextmanager
+def _local_client(n_workers: int) -> Iterator[Client]:
+    # After Ctrl-C, a helper process of Python's would report the locks that it tidies away.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
+    with (
+        _spill_folder() as folder,
+        dask.config.set({**LOCAL_SETTINGS, "temporary-directory": folder}),
+        LocalCluster(
+            n_workers=n_workers,
+            threads_per_worker=1,
+            host=LOOPBACK,
+            # Dask runs whatever it is sent, and any user of this machine can reach loopback.
+            security=Security.temporary(),
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": f"{LOOPBACK}:0"},
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@contextmanager
+def _spill_folder() -> Iterator[str]:
+    folder = tempfile.mkdtemp(prefix="cart-", dir=dask.config.get("temporary-directory", None))
+
+    def on_interrupt() -> None:
+        for worker in multiprocessing.active_children():  # or they would go on writing there
+            worker.kill()
+            worker.join(1)
+        shutil.rmtree(folder, ignore_errors=True)
+
+    CLEAN_UPS.append(on_interrupt)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        CLEAN_UPS.remove(on_interrupt)
+
+
+@contextmanager
+def _remote_client(address: str) -> Iterator[Client]:
+    if not address.rpartition(":")[2].isdecimal():
+        raise OptionError(
+            f"--cluster takes local or an address such as tcp://scheduler:8786, not {address!r}."
+        )
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except OSError:
+        raise CartError(
+            f"No Dask scheduler answered at {address} within {CONNECT_SECONDS} seconds. "
+            "Check the address that dask scheduler printed, or use --cluster local."
+        ) from None
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise OptionError(f"--cluster cannot use {address!r}: {error}") from None
+    try:
+        yield client
+    finally:
+        with suppress(OSError):
+            client.close()
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Dask's own reports would bury ours."""
+    log = logging.getLogger("distributed")
+    level = log.level
+    log.setLevel(logging.CRITICAL)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="distributed")
+            yield
+    finally:
+        log.setLevel(level)
