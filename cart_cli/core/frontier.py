@@ -40,7 +40,7 @@ class SortedFrontier:
         is_category = table.n_levels > 0
         self._rows = Rows(entries.ravel(), n_rows, is_category, np.array(table.y), weights, targets)
         self._per_row = (
-            np.empty(n_rows, np.int64),
+            np.empty(n_rows, np.int32),
             np.empty(n_rows, np.int64),
             np.empty(n_rows, np.bool_),
         )

@@ -33,7 +33,7 @@ def sort_columns(values: Sequence[Floats], entries: Ints, engine: Engine) -> Non
         # Sorting words that carry their row is several times faster than an argsort.
         engine.run(pack_words, bits, row_bits, entries[column])
         entries[column].sort()
-        engine.run(rank_words, bits, row_bits, entries[column])
+        engine.run(rank_words, bits, row_bits, entries[column], np.empty_like(bits))
 
     engine.map(sort_column, range(len(values)))
 
@@ -54,38 +54,45 @@ def pack_words(bits: Ints, row_bits: int, words: Ints) -> None:
 
 
 @kernel
-def rank_words(bits: Ints, row_bits: int, words: Ints) -> None:
+def rank_words(bits: Ints, row_bits: int, words: Ints, in_order: Ints) -> None:
     """Turns sorted words into entries. A word holds only the leading bits of its value, so very
-    close values can be out of order. That is mended where it shows."""
+    close values can be out of order. That is mended where it shows. `in_order` is working space."""
     row_mask = (1 << row_bits) - 1
+    _gather(bits, words, row_mask, in_order)
     at, rank, previous = 0, 0, -_MAGNITUDE
     while at < len(words):
-        row = words[at & ROW_MASK] & row_mask
-        key = _key(bits[row & ROW_MASK])
+        key = _key(in_order[at])
         if key < previous:
-            at, rank = _sort_run(bits, row_bits, words, at)
-            previous = -_MAGNITUDE
+            at, end = _sort_run(in_order, row_bits, words, at)
+            _gather(bits, words[at:end], row_mask, in_order[at:end])
+            rank, previous = words[at - 1] >> RANK_SHIFT if at else 0, -_MAGNITUDE
             continue
         rank += key != previous
-        words[at & ROW_MASK] = ((MISSING if key == _MAGNITUDE else rank) << RANK_SHIFT) | row
+        words[at] = ((MISSING if key == _MAGNITUDE else rank) << RANK_SHIFT) | words[at] & row_mask
         at, previous = at + 1, key
 
 
 @kernel
-def _sort_run(bits: Ints, row_bits: int, words: Ints, at: int) -> tuple[int, int]:
+def _gather(bits: Ints, words: Ints, row_mask: int, in_order: Ints) -> None:
+    """In a loop this short, the processor waits for many scattered reads at once."""
+    for i in range(len(words)):
+        in_order[i] = bits[words[i] & row_mask & ROW_MASK]
+
+
+@kernel
+def _sort_run(in_order: Ints, row_bits: int, words: Ints, at: int) -> tuple[int, int]:
     """Sorts, by their trailing bits, the words that share their leading bits with the one at `at`.
-    Returns where they start, and the rank before that."""
+    Returns where they start and end."""
     row_mask = (1 << row_bits) - 1
     lead, start, end = words[at] >> row_bits, at, at
-    while start and _key(bits[words[start - 1] & row_mask]) >> row_bits == lead:
+    while start and _key(in_order[start - 1]) >> row_bits == lead:
         start -= 1
     while end < len(words) and words[end] >> row_bits == lead:
         end += 1
     for i in range(start, end):
-        row = words[i] & row_mask
-        words[i] = ((_key(bits[row]) & row_mask) << RANK_SHIFT) | row
+        words[i] = ((_key(in_order[i]) & row_mask) << RANK_SHIFT) | words[i] & row_mask
     sort_words(words[start:end])
-    return start, words[start - 1] >> RANK_SHIFT if start else 0
+    return start, end
 
 
 @allocating_kernel
