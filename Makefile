@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO := build/demo
 
-.PHONY: demo test lint bench lock clean
+.PHONY: demo test lint bench accuracy lock clean
 
 demo: .venv/.has-base
 	@mkdir -p $(DEMO)
@@ -26,6 +26,9 @@ lint: .venv/.has-dev
 
 bench: .venv-bench/.has-bench
 	.venv-bench/bin/python -m benchmarks.speed
+
+accuracy: .venv-bench/.has-bench
+	.venv-bench/bin/python -m benchmarks.accuracy
 
 # $(call install,ENVIRONMENT): the target's lock file, then this checkout, editable.
 define install
