@@ -1,7 +1,7 @@
 """The figures of docs/cluster.md: python -m benchmarks.cluster [PART...]
 
 The parts are spark, traffic, memory and error. The first needs Java, and SPARK_PYTHON naming a
-Python that has pyspark and NumPy. The files take about 10 GB in the temporary folder.
+Python that has pyspark and NumPy. The files take about 9 GB in the temporary folder.
 """
 
 import json
@@ -101,7 +101,6 @@ def count(path, address):
             sent = client.run(lambda dask_worker: dask_worker.transfer_outgoing_bytes_total)
             totals.append(sum(sent.values()))
 
-        client.wait_for_workers(CORES)
         fit(path, target="y", cluster=address, prune="none", max_depth=DEPTH, progress=note)
         note()
     print([after - before for before, after in pairwise(totals)])
@@ -114,7 +113,6 @@ def memory(folder):
     )
     for n_rows in (1_000_000, 5_000_000, 18_000_000):
         path, log = table(folder, n_rows), folder / "dask.log"
-        log.unlink(missing_ok=True)
         with dask_cluster(folder, CORES, "--memory-limit", f"{WORKER_MEGABYTES}MB") as (address, _):
             done, _ = train(path, address, *LIMITS)
         megabytes = path.stat().st_size / 1e6
@@ -135,9 +133,8 @@ def error(folder):
     from benchmarks import shapes
 
     heading(
-        "Error on a fifth kept aside: share wrong, or RMSE",
-        *("Table", "Rows", "Unpruned: exact", "cluster", "Change"),
-        *("Defaults: exact", "cluster", "Change"),
+        "Exact training's error on a fifth kept aside (share wrong, or RMSE), and the change",
+        *("Table", "Rows", "Unpruned", f"Unpruned, depth {DEPTH}", "Defaults"),
     )
     with dask_cluster(folder, CORES) as (address, _):
         for name in ERROR_SHAPES:
@@ -145,14 +142,14 @@ def error(folder):
             kept, path = frame[: len(frame) // 5], folder / "rows.csv"
             frame[len(kept) :].to_csv(path, index=False)
             cells = []
-            for options in ({"prune": "none", "max_depth": DEPTH}, {}):
+            for options in ({"prune": "none"}, {"prune": "none", "max_depth": DEPTH}, {}):
                 errors = []
                 for cluster in (None, address):
                     model = cart_cli.train(path, "y", cluster=cluster, **options)
                     wrong = model.predict(kept) - kept.y
                     is_number = model.task == "regression"
                     errors.append(np.mean(wrong**2) ** 0.5 if is_number else np.mean(wrong != 0))
-                cells += [*(f"{each:.4g}" for each in errors), f"{errors[1] / errors[0] - 1:+.1%}"]
+                cells.append(f"{errors[0]:.4g}, {errors[1] / errors[0] - 1:+.1%}")
             row(name, f"{len(frame):,}", *cells)
 
 

@@ -30,11 +30,13 @@ def dask_cluster(folder, n_workers, *worker_options):
         processes.append(process)
 
     contact = Path(folder, "scheduler.json")
+    Path(folder, "dask.log").write_text("")
     try:
         start("scheduler", "--port", 0, "--scheduler-file", contact)
-        address = _address_in(contact)
+        address = _wait_for(lambda: json.loads(contact.read_text())["address"])
         for _ in range(n_workers):
             start("worker", address, "--nthreads", 1, *worker_options)
+        _wait_for(lambda: Path(folder, "dask.log").read_text().count("Registered to") >= n_workers)
         yield address, processes[1:]
     finally:
         for process in processes:
@@ -44,9 +46,10 @@ def dask_cluster(folder, n_workers, *worker_options):
         contact.unlink(missing_ok=True)
 
 
-def _address_in(contact):
+def _wait_for(look):
     for _ in range(START_SECONDS * 10):
         with suppress(FileNotFoundError, json.JSONDecodeError):
-            return json.loads(contact.read_text())["address"]
+            if found := look():
+                return found
         time.sleep(0.1)
-    raise TimeoutError("The scheduler did not start.")
+    raise TimeoutError("The cluster did not start.")

@@ -37,7 +37,7 @@ class Sketch(NamedTuple):
     def _thinned(self, n_bins: int) -> "Sketch":
         if len(self.values) <= POINTS_PER_BIN * n_bins:
             return self
-        ends = _even_ends(self.counts, POINTS_PER_BIN * n_bins)
+        ends = _group_ends(self.counts, POINTS_PER_BIN * n_bins)
         counts = np.diff(self.counts.cumsum()[ends], prepend=0)
         return Sketch(self.values[ends], counts, False, self.least)
 
@@ -55,15 +55,15 @@ class Bins(NamedTuple):
         values = np.arange(float(len(column.levels))) if is_category else sketch.values
         if is_category or (sketch.is_whole and len(values) <= n_bins):
             return cls(values, values, True)
-        ends = _even_ends(sketch.counts, n_bins)[:-1]
+        ends = _group_ends(sketch.counts, n_bins)[:-1]
         steps = np.full(len(ends), float(column.step))
         edges = thresholds_between(values[ends], values[ends + 1], steps)
         below = np.nextafter(edges, -np.inf)
         return cls(np.append(sketch.least, edges), np.append(below, values[-1]), False)
 
 
-def _even_ends(counts: Ints, n_groups: int) -> Ints:
-    """The last item of each of up to `n_groups` runs that hold about as many rows."""
+def _group_ends(counts: Ints, n_groups: int) -> Ints:
+    """The last item of each of up to `n_groups` runs, which end at quantiles."""
     # A value that fills many groups can use only one, and leaves the rest to the other values.
     shares = counts.astype(np.float64)
     for _ in range(LEVELLING_ROUNDS):
@@ -71,5 +71,6 @@ def _even_ends(counts: Ints, n_groups: int) -> Ints:
             break
         shares = np.minimum(shares, fair)
     reached = shares.cumsum()
-    quantiles = reached[-1] * (np.arange(1, n_groups) / n_groups)
-    return np.union1d(np.searchsorted(reached, quantiles), len(counts) - 1)
+    # The few most extreme values often matter most, so the quantiles crowd toward both ends.
+    quantiles = np.sin(np.arange(1, n_groups) / n_groups * np.pi / 2) ** 2
+    return np.union1d(np.searchsorted(reached, reached[-1] * quantiles), len(counts) - 1)

@@ -18,6 +18,7 @@ import dask
 from dask.system import CPU_COUNT
 from distributed import Client, KilledWorker, LocalCluster, Security
 from distributed.comm import CommClosedError
+from distributed.system import MEMORY_LIMIT
 
 from cart_cli.atomic import CLEAN_UPS
 from cart_cli.cluster.tasks import OTHER_VERSION, Cluster, Future, installed_version, run_task
@@ -25,6 +26,8 @@ from cart_cli.errors import CartError, OptionError
 
 CONNECT_SECONDS = 5
 WORKERLESS_SECONDS = 30
+THREAD_BYTES = 500 * 10**6
+MEMORY_ADVICE = f"A worker needs about {THREAD_BYTES // 10**6} MB for each of its threads."
 LOOPBACK = "127.0.0.1"
 LOCAL_SETTINGS = {
     "distributed.scheduler.http.routes": [],
@@ -40,15 +43,15 @@ def connected(address: str, n_workers: int | None) -> Iterator[Cluster]:
     with ExitStack() as stack:
         stack.enter_context(_quietly())
         if address == "local":
-            client = stack.enter_context(_local_client(n_workers or CPU_COUNT))
+            as_fit = max(1, min(CPU_COUNT, MEMORY_LIMIT // THREAD_BYTES))
+            client = stack.enter_context(_local_client(n_workers or as_fit))
         else:
             client = stack.enter_context(_remote_client(address))
         try:
             yield _DaskCluster(client, address)
         except KilledWorker:
             raise CartError(
-                "Several workers died on the same task, most likely for lack of memory. "
-                "Give each about 500 MB a thread, or train on fewer columns."
+                f"Several workers died on one task, most likely out of memory. {MEMORY_ADVICE}"
             ) from None
         except (CancelledError, CommClosedError):
             raise CartError(f"Lost the connection to the cluster at {address}.") from None
@@ -73,6 +76,8 @@ class _DaskCluster(Cluster):
     def finish(self, futures: Sequence[Future]) -> None:
         for future in futures:
             while future.status != "finished":
+                if future.cancelled():
+                    raise CancelledError
                 try:
                     error = future.exception(timeout=CONNECT_SECONDS)
                 except TimeoutError:
@@ -90,14 +95,15 @@ class _DaskCluster(Cluster):
         while not self._n_workers():
             if time.monotonic() > deadline:
                 raise CartError(
-                    f"The cluster at {self._address} has had no workers for {seconds} seconds. "
-                    "Start some with: dask worker ADDRESS"
+                    f"The cluster at {self._address} has had no workers for {seconds} seconds, "
+                    f"or only ones that are out of memory. {MEMORY_ADVICE}"
                 )
             time.sleep(0.2)
 
     def _n_workers(self) -> int:
         try:
-            return len(self._client.nthreads())
+            workers = self._client.scheduler_info(n_workers=-1)["workers"].values()
+            return sum(worker["status"] != "paused" for worker in workers)
         except (OSError, AttributeError):  # the second, once the client has closed itself
             raise CommClosedError from None
 
@@ -129,6 +135,7 @@ def _local_client(n_workers: int) -> Iterator[Client]:
         LocalCluster(
             n_workers=n_workers,
             threads_per_worker=1,
+            memory_limit=MEMORY_LIMIT // n_workers,
             host=LOOPBACK,
             # Dask runs whatever it is sent, and any user of this machine can reach loopback.
             security=Security.temporary(),
@@ -184,12 +191,10 @@ def _remote_client(address: str) -> Iterator[Client]:
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Dask's own reports would bury ours."""
-    log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL)
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="distributed")
-            yield
-    finally:
-        log.setLevel(level)
+    with ExitStack() as stack:
+        for log in map(logging.getLogger, ("distributed", "distributed.client")):
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
+        stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", module="distributed")
+        yield

@@ -62,10 +62,10 @@ class ClusterFrontier:
     def search(self, nodes: Ints) -> Floats:
         cluster, table = self._cluster, self._table
         planned = self._rounds(nodes)
-        asked = {"grid": table.grid, "rounds": planned, "n_nodes": self._n_nodes}
+        plan, sizes = cluster.shared(planned), {"grid": table.grid, "n_nodes": self._n_nodes}
         parcels: list[list[Future]] = [[] for _ in planned]
         for shard, places in zip(table.shards, self._places, strict=True):
-            packed = cluster.submit(rounds.pack, shard, places, **asked)
+            packed = cluster.submit(rounds.pack, shard, places, plan, **sizes)
             for place, of_round in enumerate(parcels):
                 of_round.append(cluster.submit(rounds.unpack, packed, place=place))
         del packed, of_round  # so that the workers drop each parcel once it is used
@@ -89,8 +89,9 @@ class ClusterFrontier:
         split_of = np.full(self._n_nodes, NOWHERE)
         split_of[nodes] = np.arange(len(nodes))
         missing = np.diff(table.grid.first)[found.column] - 1
-        step = Step(_stumps(found), found.column, missing, split_of)
-        self._places = self._cluster.map(shards.advance, table.shards, self._places, step=step)
+        step = self._cluster.shared(Step(_stumps(found), found.column, missing, split_of))
+        steps = [step] * len(table.shards)
+        self._places = self._cluster.map(shards.advance, table.shards, self._places, steps)
         self._n_nodes = 2 * len(nodes)
 
         def values(ends: list[Floats], bins: Ints) -> Floats:

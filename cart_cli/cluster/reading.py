@@ -64,7 +64,7 @@ class _Reading:
             position
             for position in at.features
             if not self._is_asked_for(position)
-            and numbers_each_row(self._names[position], np.arange(2.0))
+            and numbers_each_row(self._names[position], np.arange(2.0))  # if it had no repeats
         }
         parts.read(Wanted(as_text, as_found, [at.target]), self._labels | self._may_identify)
         if not parts.n_rows:
@@ -75,9 +75,11 @@ class _Reading:
         cluster, parts, at, options = self._cluster, self._parts, self._at, self._options
         evidence = Evidence(cluster, parts.telling, parts.files, self._labels)
         cells, blanks = evidence.census(at.target).cells(), None
-        may_be_text = isinstance(cells, Words) and self._task is not Task.REGRESSION
-        if may_be_text and kind_of(cells, options).kind is Kind.CATEGORY:
-            blanks = missing_words(cells.texts.to_pylist(), options.na)  # type: ignore[union-attr]
+        is_text = (
+            self._task is not Task.REGRESSION and kind_of(cells, options).kind is Kind.CATEGORY
+        )
+        if is_text and isinstance(cells, Words):
+            blanks = missing_words(cells.texts.to_pylist(), options.na)
         weights: list[tuple[str, int, ReadOptions] | None] = [None] * len(parts.telling)
         if at.weights is not None:
             name = self._names[at.weights]
@@ -112,20 +114,20 @@ class _Reading:
             else:
                 self._columns[position] = found
         self._columns[at.target] = target
-        ordered = {at: c for at, c in self._columns.items() if c.kind is not Kind.CATEGORY}
+        ordered = {place: c for place, c in self._columns.items() if c.kind is not Kind.CATEGORY}
         self._styled = evidence.options(ordered, self._options)
 
     def encode(self, n_bins: int) -> SpreadTable:
         cluster, at, columns = self._cluster, self._at, self._columns
         advice = dict.fromkeys(columns, rules.ADVICE) | {at.target: ""}
         n_classes = len(columns[at.target].levels)
-        pieces, examined = [], []
+        schema, pieces, examined = cluster.shared(columns), [], []
         for parsed, kept, options, n_rows in zip(
             self._parts.whole, self._kept, self._styled, self._piece_rows, strict=True
         ):
             if n_rows:
-                schema = {"columns": columns, "options": options, "advice": advice}
-                pieces.append(cluster.submit(encoding.encode, parsed, kept, **schema))
+                how = {"options": options, "advice": advice}
+                pieces.append(cluster.submit(encoding.encode, parsed, kept, schema, **how))
                 sizes = {"n_classes": n_classes, "n_bins": n_bins}
                 examined.append(cluster.submit(encoding.examine, pieces[-1], **sizes))
         del self._parts.whole, self._kept, parsed, kept
@@ -168,9 +170,9 @@ class _Reading:
     def _target(self, census: Census) -> Column:
         position, task, options = self._at.target, self._task, self._options
         name, part = self._names[position], census.part(position)
-        is_number = task is None and kind_of(part.cells[position], options).kind is Kind.NUMBER
         if task is Task.REGRESSION:
             return Column(name, Kind.NUMBER)
+        is_number = task is None and kind_of(part.cells[position], options).kind is Kind.NUMBER
         try:
             return read_target(name, [part], position, task, options)[0]
         except DataError:

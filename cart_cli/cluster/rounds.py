@@ -31,7 +31,7 @@ class Parcel(NamedTuple):
 
 
 def pack(
-    shard: Shard, places: Places, grid: Grid, rounds: Sequence[Round], n_nodes: int
+    shard: Shard, places: Places, rounds: Sequence[Round], grid: Grid, n_nodes: int
 ) -> list[Parcel]:
     searched = np.concatenate([each.nodes for each in rounds])
     rank = np.full(n_nodes + 1, len(searched), np.min_scalar_type(len(searched)))

@@ -52,8 +52,8 @@ class Moments(NamedTuple):
 
 def bin_piece(
     encoded: Encoded,
-    places: Sequence[int],
     bins: Sequence[Bins],
+    places: Sequence[int],
     factors: Floats | None,
     n_classes: int,
     n_before: int,

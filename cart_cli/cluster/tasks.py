@@ -20,6 +20,8 @@ _running = threading.local()
 
 
 class Cluster:
+    """Futures are a task's first arguments, and `fixed` values its keywords."""
+
     def submit(self, function: Callable[..., Any], *inputs: Future, **fixed: Any) -> Future:
         raise NotImplementedError
 
@@ -33,6 +35,10 @@ class Cluster:
     def result(self, future: Future) -> Any:
         return self.results([future])[0]
 
+    def shared(self, value: Any) -> Future:
+        """Sent once for many tasks. Unlike scattered data, it outlives the worker that has it."""
+        return self.submit(_same, value=value)
+
     def map(
         self, function: Callable[..., Any], *inputs: Iterable[Future], **fixed: Any
     ) -> list[Future]:
@@ -44,6 +50,10 @@ class Cluster:
             starts = range(0, len(parts), MERGED_AT_ONCE)
             parts = [self.submit(merge, *parts[at : at + MERGED_AT_ONCE], **fixed) for at in starts]
         return parts[0]
+
+
+def _same(value: Any) -> Any:
+    return value
 
 
 @functools.cache

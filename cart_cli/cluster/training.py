@@ -83,14 +83,14 @@ def _binned(
         n_sums=n_sums,
         width=n_sums + (2 if weighted else n_sums == 1),
     )
-    shared = {"places": data.places, "bins": data.bins, "factors": factors, "n_classes": n_classes}
+    shared = {"places": data.places, "factors": factors, "n_classes": n_classes}
     row_bytes = len(data.bins) * shards.code_type(data.bins).itemsize + 8 + 8 * weighted
     n_before = (rows.cumsum() - rows).tolist()
-    joined = []
+    bins, joined = cluster.shared(data.bins), []
     for batch in batches(rows * row_bytes):
         binned = [
             cluster.submit(
-                shards.bin_piece, data.pieces[at], n_before=n_before[at], seed=seed, **shared
+                shards.bin_piece, data.pieces[at], bins, n_before=n_before[at], seed=seed, **shared
             )
             for at in batch
         ]
@@ -149,9 +149,8 @@ class _Trainer:
     def _trial(self, rules: Rules) -> _Trial:
         cluster, table, strengths = self._cluster, self._table, self._plan.strengths
         subtrees = self._subtrees(self._grow(rules, holding_out=True))
-        parts = cluster.map(
-            shards.tally_held_out, table.shards, tree=subtrees.tree, bins=table.bins
-        )
+        shared = cluster.shared(subtrees.tree), cluster.shared(table.bins)
+        parts = [cluster.submit(shards.tally_held_out, shard, *shared) for shard in table.shards]
         tallies = cluster.result(cluster.merged(shards.merge_tallies, parts))
         losses = [subtrees.losses(tally, strengths, COMPLEXITIES) for tally in tallies]
         pruned = subtrees.at(

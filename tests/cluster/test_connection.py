@@ -1,11 +1,13 @@
 """Against real Dask processes, all on loopback."""
 
+import os
 import socket
 import subprocess
 import sys
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from distributed import Client
 
@@ -25,7 +27,6 @@ def test_a_real_cluster_survives_a_killed_worker(cart, tmp_path, monkeypatch):
         frame.assign(w=w).to_csv(f"{seed}.csv", index=False)
 
     with dask_cluster(tmp_path, 2, "--no-nanny") as (address, workers), Client(address) as client:
-        client.wait_for_workers(2, timeout=60)
         options = {"target": "y", "weights": "w", "max_depth": 3, "bins": 16, "cluster": address}
         undisturbed = cart_cli.train("*.csv", **options)
         shares = []
@@ -57,6 +58,17 @@ def test_a_real_cluster_survives_a_killed_worker(cart, tmp_path, monkeypatch):
         monkeypatch.setattr(connection, "CONNECT_SECONDS", 1)
         monkeypatch.setattr(connection, "WORKERLESS_SECONDS", 0)
         assert "has had no workers" in cart(*command, code=1).err
+
+
+def test_local_workers_are_private_and_leave_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with connection.connected("local", 1) as cluster:
+        worker = psutil.Process(cluster.result(cluster.submit(os.getpid)))
+        sockets = worker.net_connections() + psutil.Process().net_connections()
+        assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+        assert list(tmp_path.glob("cart-*/*/worker-*"))
+    assert not worker.is_running()
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_worker_that_joins_late_checks_its_version():

@@ -112,7 +112,8 @@ def test_pruning_estimates_the_error_on_new_rows(cart, smooth):
     command = ["train", "t.csv", "--target", "y", "--cluster", "local", "--min-leaf", 10]
     summary = json.loads(cart(*command, "--json").out)
     model = cart_cli.load("model.pkl")
-    assert (summary["rows"], summary["binned"]) == (20_000, {"a": 255, "b": 255})
+    assert (summary["rows"], list(summary["binned"])) == (20_000, ["a", "b"])
+    assert all(250 < n_bins <= 255 for n_bins in summary["binned"].values())
     assert 8 < summary["leaves"] < 150
     assert summary["estimate"]["rmse"] == pytest.approx(rmse(model, smooth), rel=0.04)
     assert "a held-out 20% of the rows" in cart("show", "model.pkl", "--pruning").out
