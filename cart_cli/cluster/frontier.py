@@ -134,6 +134,7 @@ class ClusterFrontier:
             impurity=summary.impurity[nodes],
             sums=moments.sums[nodes].ravel() if self._table.n_classes else np.zeros(len(nodes)),
             mean=moments.mean[nodes],
+            longest_step=np.zeros(len(nodes)),  # only a walk along rows reads it
             worth=summary.weight[nodes] ** 2 / moments.squared_weights[nodes],
         )
 

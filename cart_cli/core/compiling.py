@@ -17,6 +17,7 @@ from cart_cli.notices import notify
 
 _lock = threading.Lock()
 _registered: set[Callable[..., Any]] = set()
+_dispatchers: list[Any] = []  # the machine code lives as long as these do
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
 
 
@@ -42,7 +43,7 @@ def is_cached() -> bool:
 
 
 def compiled(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
-    """The kernel as machine code, for arguments of these types."""
+    """The kernel as machine code, for arguments of these types. Later ones must match them."""
     with _lock:
         if function not in _compiled:
             if not is_loaded() and not is_cached():
@@ -77,5 +78,6 @@ def _compile(function: Callable[..., Any], arguments: tuple[Any, ...], cache: bo
         )(function)
     finally:
         numba.config.CACHE_DIR = others_cache
-    entry.compile(tuple(numba.typeof(argument) for argument in arguments))
-    return entry
+    _dispatchers.append(entry)
+    # The machine code itself: checking the types again at each call would outlast a small job.
+    return entry.compile(tuple(numba.typeof(argument) for argument in arguments))

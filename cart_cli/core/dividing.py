@@ -3,15 +3,15 @@
 from typing import NamedTuple
 
 from cart_cli.arrays import Flags, Ints
+from cart_cli.core.impurity import NO_GAIN
 from cart_cli.core.kernel import kernel
 from cart_cli.core.nodes import (
+    Choice,
     Choices,
     Level,
     Rows,
-    Tasks,
     Workspace,
     best_split,
-    is_constant,
     stretch,
 )
 from cart_cli.core.sorting import RANK_SHIFT, ROW_MASK
@@ -30,7 +30,7 @@ class Divisions(NamedTuple):
     high_row: Ints
     n_levels: Ints
     # One for each row.
-    moved_to: Ints
+    moved_to: Ints  # int32, so that more of it stays in the processor's cache
     level_row: Ints  # from each node's start, its `n_levels` levels
     level_left: Flags
 
@@ -49,7 +49,8 @@ def divide_nodes(
         # For the moment, `moved_to` says only whether a row goes left.
         n_left = _mark(entries[n_present:], chosen.missing_left[node], done.moved_to)
         if rows.is_category[column]:
-            best_split(rows, level, node, column, column + 1, space)  # to get its subset back
+            # Searching this one column again leaves its best subset in `space.groups`.
+            best_split(rows, level, node, column, column + 1, Choice(NO_GAIN, 0, 0, False), space)
             at = n_levels = 0
             while at < n_present:
                 group = entries[at : at + space.groups.rows[n_levels]]
@@ -100,14 +101,3 @@ def partition(entries: Ints, moved_to: Ints, middle: int, spare: Ints) -> None:
     right = entries[n_left:]
     for i in range(len(right)):
         right[i] = spare[i]
-
-
-@kernel
-def partition_tasks(rows: Rows, level: Level, tasks: Tasks, done: Divisions, spare: Ints) -> None:
-    for i in range(len(tasks.node)):
-        node = tasks.node[i]
-        for column in range(tasks.first_column[i], tasks.end_column[i]):
-            first, last = stretch(rows, level, node, column)
-            entries = rows.entries[first:last]
-            if not is_constant(entries):  # else it stays constant, and its rows are never read
-                partition(entries, done.moved_to, done.middle[node], spare)

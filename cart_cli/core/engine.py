@@ -29,6 +29,7 @@ class Engine:
     def __init__(self, compiled: bool = False, threads: int | None = None) -> None:
         self._compiled, self._threads = compiled, threads or _cores()
         self._patience_ends = math.inf
+        self._pool = ThreadPoolExecutor(self._threads)  # its threads start when first needed
 
     @classmethod
     def for_work(cls, work: float, threads: int | None) -> "Engine":
@@ -53,17 +54,13 @@ class Engine:
         items = list(items)
         if self.threads == 1 or len(items) < 2:
             return [function(item) for item in items]
-        pool = ThreadPoolExecutor(self.threads)
-        try:
-            return list(pool.map(function, items))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for the rest
+        return list(self._pool.map(function, items))
 
     def share(self, function: Callable[[slice], None], work: Ints) -> None:
         """Calls `function` on slices that together cover a list of tasks of the given sizes."""
         pieces = min(self.threads * PIECES_PER_THREAD, int(work.sum()) // WORTH_A_THREAD)
         if self.threads == 1 or pieces < 2:
-            return function(slice(None))
+            return function(slice(0, len(work)))
         middles = np.cumsum(work) - work / 2
         cuts = np.searchsorted(middles, np.linspace(0, int(work.sum()), pieces + 1))
         self.map(function, itertools.starmap(slice, itertools.pairwise(np.unique(cuts))))

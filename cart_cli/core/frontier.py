@@ -1,11 +1,12 @@
 """The deepest level of a tree that grows from rows held in memory."""
 
 import threading
+from typing import Any
 
 import numpy as np
 
 from cart_cli.arrays import Floats, Ints, spread_out
-from cart_cli.core.dividing import NO_ROW, Divisions, divide_nodes, partition_tasks
+from cart_cli.core.dividing import NO_ROW, Divisions, divide_nodes
 from cart_cli.core.engine import Engine
 from cart_cli.core.growing import Rules, Splits, Summary
 from cart_cli.core.impurity import NO_GAIN, TIE
@@ -13,12 +14,11 @@ from cart_cli.core.nodes import (
     Choices,
     Level,
     Rows,
-    Tasks,
     Workspace,
-    search_tasks,
     summarise_nodes,
 )
 from cart_cli.core.screening import Targets
+from cart_cli.core.searching import Tasks, search_tasks
 from cart_cli.core.subsets import Groups
 from cart_cli.core.table import Table
 
@@ -39,14 +39,10 @@ class SortedFrontier:
         targets = Targets.empty(n_rows, table.n_classes, len(weights) > 0, rules.criterion)
         is_category = table.n_levels > 0
         self._rows = Rows(entries.ravel(), n_rows, is_category, np.array(table.y), weights, targets)
-        self._per_row = (
-            np.empty(n_rows, np.int32),
-            np.empty(n_rows, np.int64),
-            np.empty(n_rows, np.bool_),
-        )
+        self._moved_to: Any = np.empty(n_rows, np.int32)
+        self._levels = (np.empty(n_rows, np.int64), np.empty(n_rows, np.bool_))
         self._local = threading.local()
         self._level = self._new_level(np.array([0]), np.array([n_rows]))
-        self._parents: tuple[Level, Ints, Divisions] | None = None
 
     def summarise(self) -> Summary:
         level = self._level
@@ -60,22 +56,27 @@ class SortedFrontier:
         return Summary(sizes, level.weight, level.impurity, observed)
 
     def search(self, nodes: Ints) -> Floats:
-        self._catch_up(nodes)
         level = self._level
-        tasks, work = self._tasks(level, nodes)
-        found = _no_choices(len(work))
+        wanted = np.zeros(len(level.start), np.bool_)
+        wanted[nodes] = True
+        tasks, work = self._tasks(2 * np.flatnonzero(np.bincount(nodes // 2)))
+        found = _no_choices(2 * len(work))
 
         def search_part(part: slice) -> None:
             some_tasks = Tasks._make(field[part] for field in tasks)
-            some_found = Choices._make(field[part] for field in found)
-            self._engine.run(search_tasks, self._rows, level, some_tasks, some_found, self._space())
+            some_found = Choices._make(field[2 * part.start : 2 * part.stop] for field in found)
+            arguments = (wanted, self._moved_to, some_tasks, some_found, self._space())
+            self._engine.run(search_tasks, self._rows, level, *arguments)
 
         self._engine.share(search_part, work)
         # Each node takes the first of its tasks that ties with the best of them.
-        best = np.full(len(level.start), NO_GAIN)
-        np.maximum.at(best, tasks.node, found.gain)
-        ties = np.flatnonzero(found.gain >= (best - TIE * level.impurity)[tasks.node])
-        winners = ties[np.searchsorted(tasks.node[ties], nodes)]
+        owners = (tasks.left[:, None] + [0, 1]).ravel().clip(max=len(wanted) - 1)
+        best = np.full(len(wanted), NO_GAIN)
+        np.maximum.at(best, owners, found.gain)
+        ties = np.flatnonzero(found.gain >= (best - TIE * level.impurity)[owners])
+        first = np.full(len(wanted), len(owners))
+        np.minimum.at(first, owners[ties], ties)
+        winners = first[nodes]
         self._chosen = _no_choices(len(level.start))
         for chosen_field, found_field in zip(self._chosen, found, strict=True):
             chosen_field[nodes] = found_field[winners]
@@ -86,7 +87,9 @@ class SortedFrontier:
         low_row, high_row = np.full((2, n_nodes), NO_ROW)
         middle, n_levels = np.zeros((2, n_nodes), np.int64)
         saw_missing = np.zeros(n_nodes, np.bool_)
-        done = Divisions(middle, saw_missing, low_row, high_row, n_levels, *self._per_row)
+        done = Divisions(
+            middle, saw_missing, low_row, high_row, n_levels, self._moved_to, *self._levels
+        )
 
         def divide_part(part: slice) -> None:
             arguments = (self._rows, level, nodes[part], chosen, done, self._space())
@@ -94,7 +97,6 @@ class SortedFrontier:
 
         start, end = level.start[nodes], level.end[nodes]
         self._engine.share(divide_part, 4 * (end - start))
-        self._parents = (level, nodes, done)
         self._level = self._new_level(
             np.column_stack([start, middle[nodes]]).ravel(),
             np.column_stack([middle[nodes], end]).ravel(),
@@ -113,35 +115,20 @@ class SortedFrontier:
             level_left=done.level_left[places],
         )
 
-    def _catch_up(self, nodes: Ints) -> None:
-        """Moves the columns' entries to these nodes. Leaves never need theirs."""
-        if self._parents is None:
-            return
-        level, parents, done = self._parents
-        needed = np.zeros(len(parents), np.bool_)
-        needed[nodes // 2] = True
-        tasks, work = self._tasks(level, parents[needed])
-
-        def partition_part(part: slice) -> None:
-            some_tasks = Tasks._make(field[part] for field in tasks)
-            spare = self._space().entries
-            self._engine.run(partition_tasks, self._rows, level, some_tasks, done, spare)
-
-        self._engine.share(partition_part, work)
-
-    def _tasks(self, level: Level, nodes: Ints) -> tuple[Tasks, Ints]:
-        n_columns, sizes = len(self._table.values), (level.end - level.start)[nodes]
+    def _tasks(self, lefts: Ints) -> tuple[Tasks, Ints]:
+        level, n_columns = self._level, len(self._table.values)
+        sizes = level.end.take(lefts + 1, mode="clip") - level.start[lefts]
         task_size = max(SMALLEST_TASK, int(self._rows.n_rows * n_columns * TASK_SHARE))
-        counts = np.minimum(sizes * n_columns // task_size + 1, max(n_columns, 1))
+        counts = np.minimum(sizes * n_columns // task_size + 1, n_columns)
         owners, place = spread_out(counts)
         first = place * n_columns // counts[owners]
         end = (place + 1) * n_columns // counts[owners]
-        return Tasks(nodes[owners], first, end), sizes[owners] * (end - first)
+        return Tasks(lefts[owners], first, end), sizes[owners] * (end - first)
 
     def _new_level(self, start: Ints, end: Ints) -> Level:
-        weight, impurity, mean, worth = np.empty((4, len(start)))
+        weight, impurity, mean, longest_step, worth = np.empty((5, len(start)))
         sums = np.empty(len(start) * self._rules[-1])
-        return Level(*self._rules, start, end, weight, impurity, sums, mean, worth)
+        return Level(*self._rules, start, end, weight, impurity, sums, mean, longest_step, worth)
 
     def _space(self) -> Workspace:
         """This thread's working space."""
@@ -165,4 +152,4 @@ class SortedFrontier:
 
 def _no_choices(size: int) -> Choices:
     column, cut_size = np.zeros((2, size), np.int64)
-    return Choices(np.empty(size), column, cut_size, np.zeros(size, np.bool_))
+    return Choices(np.full(size, NO_GAIN), column, cut_size, np.zeros(size, np.bool_))

@@ -29,6 +29,7 @@ class Node(NamedTuple):
     weight: float
     sums: Floats
     impurity: float
+    longest_step: float  # no row moves a sum further than this from its fair part
     bit_price: float  # what the guard charges for each bit that it takes to name a subset
 
 

@@ -7,7 +7,7 @@ and of every array of `Targets`. However deep the tree, a node's data lies close
 from typing import NamedTuple
 
 from cart_cli.arrays import Flags, Floats, Ints
-from cart_cli.core.impurity import ENTROPY, NO_GAIN, VARIANCE, Node, beats, entropy, gini
+from cart_cli.core.impurity import ENTROPY, VARIANCE, Node, beats, entropy, gini
 from cart_cli.core.kernel import kernel
 from cart_cli.core.screening import Targets
 from cart_cli.core.sorting import MISSING, RANK_SHIFT
@@ -37,19 +37,19 @@ class Level(NamedTuple):
     impurity: Floats
     sums: Floats  # flat
     mean: Floats
+    longest_step: Floats
     worth: Floats  # how many rows of equal weight would tell as much as the node's do
 
 
-class Tasks(NamedTuple):
-    """Pieces of work: each is some neighbouring columns of one node."""
-
-    node: Ints
-    first_column: Ints
-    end_column: Ints
+class Choice(NamedTuple):
+    gain: float
+    column: int
+    size: int  # that of a `Cut`
+    missing_left: bool
 
 
 class Choices(NamedTuple):
-    """The best split of each task. `size` and `missing_left` are those of a `Cut`."""
+    """Many of `Choice`."""
 
     gain: Floats
     column: Ints
@@ -80,12 +80,13 @@ def summarise_nodes(rows: Rows, level: Level, nodes: Ints) -> None:
         sums = level.sums[node * level.n_sums : (node + 1) * level.n_sums]
         # Measuring from one of the targets makes the mean of equal ones exact.
         origin = rows.y[entries[0] >> RANK_SHIFT] if level.criterion == VARIANCE else 0.0
-        squared_weights = 0.0
+        squared_weights = heaviest = 0.0
         for i in range(len(entries)):
             source, weight = entries[i] >> RANK_SHIFT, 1.0
             if len(weights):
                 weights[start + i] = weight = rows.weights[source]
             squared_weights += weight * weight
+            heaviest = max(heaviest, weight)
             if len(output):
                 output[start + i], amount[start + i] = int(rows.y[source]), weight
             else:
@@ -95,14 +96,17 @@ def summarise_nodes(rows: Rows, level: Level, nodes: Ints) -> None:
         if level.criterion != VARIANCE:
             is_entropy = level.criterion == ENTROPY
             level.impurity[node] = entropy(sums, total) if is_entropy else gini(sums, total)
+            level.longest_step[node] = heaviest
             continue
-        shift, residue, squares = sums[0] / total, 0.0, 0.0
+        shift, residue, squares, furthest = sums[0] / total, 0.0, 0.0, 0.0
         for row in range(start, level.end[node]):
             weight = weights[row] if len(weights) else 1.0
             amount[row] -= weight * shift
             residue += amount[row]
             squares += amount[row] * amount[row] / weight
+            furthest = max(furthest, abs(amount[row]))
         sums[0] = residue
+        level.longest_step[node] = furthest + abs(residue)
         level.mean[node] = origin + (shift + residue / total)
         level.impurity[node] = squares / total
 
@@ -119,21 +123,27 @@ def describe(level: Level, node: int) -> Node:
         level.weight[node],
         level.sums[node * level.n_sums : (node + 1) * level.n_sums],
         impurity,
+        level.longest_step[node],
         bit_price if level.guarded else 0.0,
     )
 
 
 @kernel
 def best_split(
-    rows: Rows, level: Level, node: int, first_column: int, end_column: int, space: Workspace
-) -> tuple[float, int, int, bool]:
-    """The node's best split among some columns, as the fields of `Choices`."""
+    rows: Rows,
+    level: Level,
+    node: int,
+    first_column: int,
+    end_column: int,
+    best: Choice,
+    space: Workspace,
+) -> Choice:
+    """The node's best split among some columns, or `best` if none beats that."""
     facts = describe(level, node)
-    best = (NO_GAIN, -1, 0, False)
     for column in range(first_column, end_column):
         first, last = stretch(rows, level, node, column)
         entries = rows.entries[first:last]
-        if not beats(facts, facts.impurity, best[0]):
+        if not beats(facts, facts.impurity, best.gain):
             break  # both sides are pure already
         if is_constant(entries):
             continue
@@ -141,23 +151,15 @@ def best_split(
             n_groups = group_entries(entries, rows.targets, level.n_sums, space.groups)
             has_missing = entries[len(entries) - 1] >> RANK_SHIFT == MISSING
             found = best_subset(facts, space.groups, n_groups, has_missing, space.sums)
-            if beats(facts, found, best[0]):
-                best = (found, column, n_groups, has_missing and space.groups.left[n_groups - 1])
+            if beats(facts, found, best.gain):
+                best = Choice(found, column, 0, has_missing and space.groups.left[n_groups - 1])
         else:
-            cut = best_threshold(facts, entries, rows.targets, best[0], space.sums)
+            cut = best_threshold(facts, entries, rows.targets, best.gain, space.sums)
             if cut.size:
-                best = (cut.gain, column, cut.size, cut.missing_left)
+                best = Choice(cut.gain, column, cut.size, cut.missing_left)
     return best
 
 
 @kernel
 def is_constant(entries: Ints) -> bool:
     return bool(entries[0] >> RANK_SHIFT == entries[len(entries) - 1] >> RANK_SHIFT)
-
-
-@kernel
-def search_tasks(rows: Rows, level: Level, tasks: Tasks, found: Choices, space: Workspace) -> None:
-    for i in range(len(tasks.node)):
-        found.gain[i], found.column[i], found.size[i], found.missing_left[i] = best_split(
-            rows, level, tasks.node[i], tasks.first_column[i], tasks.end_column[i], space
-        )

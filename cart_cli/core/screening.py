@@ -57,16 +57,39 @@ def screen_one_sum(
     bar = to_beat / len(sums)
     if node.criterion == ENTROPY:
         bar = to_beat * share * (1 - share) * math.log(2)
-    amount, weights, rest = targets.amount, targets.weight, entries[start:]
-    for i in range(len(rest) - 1):
-        row = rest[i] & ROW_MASK
-        weight += weights[row] if len(weights) else 1.0
-        last_sum += amount[row]
-        excess = last_sum - share * weight
-        if excess * excess >= bar * weight * (node.weight - weight) and _is_boundary(rest, i):
-            set_last_sum(sums, last_sum, weight)
-            return start + i, weight
-    return len(entries) - 1, weight
+    amount, weights, last = targets.amount, targets.weight, len(entries) - 1
+    while start < last:
+        if start + 8 <= last:
+            # Eight rows at a stride, if the excess cannot reach the bar anywhere between.
+            next_weight = weight + (_sum_of_eight(weights, entries, start) if len(weights) else 8)
+            next_sum = last_sum + _sum_of_eight(amount, entries, start)
+            ends = abs(last_sum - share * weight) + abs(next_sum - share * next_weight)
+            most = ends / 2 + 4 * node.longest_step
+            least = min(weight * (node.weight - weight), next_weight * (node.weight - next_weight))
+            if most * most < bar * least or not _differ(entries, start, start + 8):
+                start, weight, last_sum = start + 8, next_weight, next_sum
+                continue
+        for at in range(start, min(start + 8, last)):
+            row = entries[at & ROW_MASK] & ROW_MASK
+            weight += weights[row] if len(weights) else 1.0
+            last_sum += amount[row]
+            excess = last_sum - share * weight
+            hopeful = excess * excess >= bar * weight * (node.weight - weight)
+            if hopeful and _differ(entries, at, at + 1):
+                set_last_sum(sums, last_sum, weight)
+                return at, weight
+        start += 8
+    return last, weight
+
+
+@kernel
+def _sum_of_eight(by_row: Floats, entries: Ints, start: int) -> float:
+    """In pairs, so that the additions need not wait for each other."""
+    total, start = 0.0, start & ROW_MASK
+    for at in range(0, 8, 2):
+        pair = entries[start + at] & ROW_MASK, entries[start + at + 1] & ROW_MASK
+        total += by_row[pair[0]] + by_row[pair[1]]
+    return total
 
 
 @kernel
@@ -110,14 +133,14 @@ def screen_many_sums(
             )
         else:  # the two sides' `weight - total / weight`, multiplied out
             hopeful = (node.weight - bar) * weight * other <= left * other + right * weight
-        if hopeful and _is_boundary(rest, i):
+        if hopeful and _differ(rest, i, i + 1):
             return start + i, weight
     return len(entries) - 1, weight
 
 
 @kernel
-def _is_boundary(entries: Ints, i: int) -> bool:
-    return bool(entries[i] >> RANK_SHIFT != entries[i + 1] >> RANK_SHIFT)
+def _differ(entries: Ints, one: int, other: int) -> bool:
+    return bool(entries[one] >> RANK_SHIFT != entries[other] >> RANK_SHIFT)
 
 
 @kernel
