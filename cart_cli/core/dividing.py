@@ -18,6 +18,7 @@ from cart_cli.core.sorting import RANK_SHIFT, ROW_MASK
 from cart_cli.core.splitting import count_present
 
 NO_ROW = -1
+_BLOCK = 1024
 
 
 class Divisions(NamedTuple):
@@ -91,13 +92,16 @@ def _renumber(moved_to: Ints, next_left: int, next_right: int) -> None:
 def partition(entries: Ints, moved_to: Ints, middle: int, spare: Ints) -> None:
     """Renumbers the entries and puts the left child's first, keeping the order on each side."""
     n_left = 0
-    for i in range(len(entries)):
-        row = moved_to[entries[i] & ROW_MASK]
-        # Writing to both sides and advancing one avoids a branch that no processor can predict.
-        # The masks show the compiler that no index is negative.
-        entry = (entries[i] & ~ROW_MASK) | row
-        entries[n_left & ROW_MASK] = spare[(i - n_left) & ROW_MASK] = entry
-        n_left += row < middle
+    for start in range(0, len(entries), _BLOCK):
+        block = entries[start : start + _BLOCK]
+        for i in range(len(block)):  # in a loop of their own, scattered reads overlap
+            block[i] = (block[i] & ~ROW_MASK) | moved_to[block[i] & ROW_MASK]
+        for i in range(len(block)):
+            # Writing to both sides and advancing one avoids a branch that cannot be predicted.
+            # The masks show the compiler that no index is negative.
+            entry = block[i]
+            entries[n_left & ROW_MASK] = spare[(start + i - n_left) & ROW_MASK] = entry
+            n_left += entry & ROW_MASK < middle
     right = entries[n_left:]
     for i in range(len(right)):
         right[i] = spare[i]

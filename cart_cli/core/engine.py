@@ -4,6 +4,7 @@ import itertools
 import math
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -16,10 +17,10 @@ from cart_cli.core import compiling
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Work is counted in visits to one cell. Plain Python makes about a million a second, so these are
+# Work is counted in visits to one cell. Plain Python makes about two million a second, so these are
 # the points at which loading the compiled code, or compiling it, is the shorter wait.
-WORTH_LOADING = 250_000
-WORTH_COMPILING = 5_000_000
+WORTH_LOADING = 1_200_000
+WORTH_COMPILING = 10_000_000
 PATIENCE_SECONDS = 10
 WORTH_A_THREAD = 100_000
 PIECES_PER_THREAD = 4
@@ -50,11 +51,21 @@ class Engine:
             return kernel(*arguments)
         return kernel(*map(_with_plain_numbers, arguments))
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        items = list(items)
-        if self.threads == 1 or len(items) < 2:
-            return [function(item) for item in items]
-        return list(self._pool.map(function, items))
+    def each(self, function: Callable[[Item], None], items: Iterable[Item]) -> None:
+        """This thread works too: waking another can take longer than an item does."""
+        waiting = deque(items)
+
+        def work() -> None:
+            try:
+                while (item := _next_or_none(waiting)) is not None:
+                    function(item)
+            finally:
+                waiting.clear()  # after an error or Ctrl-C, the other threads stop too
+
+        others = [self._pool.submit(work) for _ in range(min(self.threads, len(waiting)) - 1)]
+        work()
+        for other in others:
+            other.result()
 
     def share(self, function: Callable[[slice], None], work: Ints) -> None:
         """Calls `function` on slices that together cover a list of tasks of the given sizes."""
@@ -63,7 +74,14 @@ class Engine:
             return function(slice(0, len(work)))
         middles = np.cumsum(work) - work / 2
         cuts = np.searchsorted(middles, np.linspace(0, int(work.sum()), pieces + 1))
-        self.map(function, itertools.starmap(slice, itertools.pairwise(np.unique(cuts))))
+        self.each(function, itertools.starmap(slice, itertools.pairwise(np.unique(cuts))))
+
+
+def _next_or_none(waiting: deque[Item]) -> Item | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def _cores() -> int:

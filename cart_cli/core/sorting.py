@@ -35,7 +35,7 @@ def sort_columns(values: Sequence[Floats], entries: Ints, engine: Engine) -> Non
         entries[column].sort()
         engine.run(rank_words, bits, row_bits, entries[column], np.empty_like(bits))
 
-    engine.map(sort_column, range(len(values)))
+    engine.each(sort_column, range(len(values)))
 
 
 @kernel

@@ -84,12 +84,19 @@ class Subtrees:
             changes = _sums_by(start, amounts, size + 1) - _sums_by(end, amounts, size + 1)
             return changes[:-1].cumsum()
 
-        squared, correct = np.empty((2, len(strengths), size))
-        for i, strength in enumerate(strengths):
-            predicted = shrunk(tree, strength, self._bounds, self._engine)[nodes] - _origin(tree)
-            losses = (predicted * (predicted * weight[:, None] - 2 * sums)).sum(axis=1)
-            squared[i] = (tally.squares + over_stretches(losses)).clip(0)
-            correct[i] = over_stretches(sums[np.arange(len(nodes)), predicted.argmax(axis=1)])
+        squared, correct = np.zeros((2, len(strengths), size))
+
+        def score(part: slice) -> None:
+            for i in range(part.start, part.stop):
+                predicted = shrunk(tree, strengths[i], self._bounds, self._engine)
+                predicted = predicted.take(nodes, axis=0) - _origin(tree)
+                losses = (predicted * (predicted * weight[:, None] - 2 * sums)).sum(axis=1)
+                squared[i] = (tally.squares + over_stretches(losses)).clip(0)
+                if sums.shape[1] > 1:
+                    classes = predicted.argmax(axis=1)
+                    correct[i] = over_stretches(sums[np.arange(len(nodes)), classes])
+
+        self._engine.share(score, np.full(len(strengths), tree.observed.size))
         return Losses(squared, correct, over_stretches(np.ones(len(nodes))), tally.weight.sum())
 
 

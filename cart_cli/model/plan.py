@@ -15,6 +15,8 @@ from cart_cli.notices import notify
 
 FEWEST_ROWS_TO_VALIDATE = 30
 FOLDS = 5
+# On this many rows three folds choose as well, in three fifths of the time.
+MANY_ROWS, FOLDS_FOR_MANY_ROWS = 30_000, 3
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ class Plan:
             min_gain=settings.min_gain,
             min_impurity=settings.min_impurity,
         )
-        return cls(settings, rules, validates, settings.folds or FOLDS)
+        usual_folds = FOLDS_FOR_MANY_ROWS if n_rows >= MANY_ROWS and not has_held_out else FOLDS
+        return cls(settings, rules, validates, settings.folds or usual_folds)
 
     @property
     def strengths(self) -> Floats:
