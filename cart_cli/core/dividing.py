@@ -18,7 +18,6 @@ from cart_cli.core.sorting import RANK_SHIFT, ROW_MASK
 from cart_cli.core.splitting import count_present
 
 NO_ROW = -1
-_BLOCK = 1024
 
 
 class Divisions(NamedTuple):
@@ -91,17 +90,15 @@ def _renumber(moved_to: Ints, next_left: int, next_right: int) -> None:
 @kernel
 def partition(entries: Ints, moved_to: Ints, middle: int, spare: Ints) -> None:
     """Renumbers the entries and puts the left child's first, keeping the order on each side."""
+    for i in range(len(entries)):  # in a loop of their own, scattered reads overlap
+        entries[i] = (entries[i] & ~ROW_MASK) | moved_to[entries[i] & ROW_MASK]
     n_left = 0
-    for start in range(0, len(entries), _BLOCK):
-        block = entries[start : start + _BLOCK]
-        for i in range(len(block)):  # in a loop of their own, scattered reads overlap
-            block[i] = (block[i] & ~ROW_MASK) | moved_to[block[i] & ROW_MASK]
-        for i in range(len(block)):
-            # Writing to both sides and advancing one avoids a branch that cannot be predicted.
-            # The masks show the compiler that no index is negative.
-            entry = block[i]
-            entries[n_left & ROW_MASK] = spare[(start + i - n_left) & ROW_MASK] = entry
-            n_left += entry & ROW_MASK < middle
+    for i in range(len(entries)):
+        # Writing to both sides and advancing one avoids a branch that cannot be predicted.
+        # The masks show the compiler that no index is negative.
+        entry = entries[i]
+        entries[n_left & ROW_MASK] = spare[(i - n_left) & ROW_MASK] = entry
+        n_left += entry & ROW_MASK < middle
     right = entries[n_left:]
     for i in range(len(right)):
         right[i] = spare[i]

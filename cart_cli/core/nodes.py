@@ -96,7 +96,7 @@ def summarise_nodes(rows: Rows, level: Level, nodes: Ints) -> None:
         if level.criterion != VARIANCE:
             is_entropy = level.criterion == ENTROPY
             level.impurity[node] = entropy(sums, total) if is_entropy else gini(sums, total)
-            level.longest_step[node] = heaviest
+            level.longest_step[node] = heaviest * max(sums[0], total - sums[0]) / total
             continue
         shift, residue, squares, furthest = sums[0] / total, 0.0, 0.0, 0.0
         for row in range(start, level.end[node]):

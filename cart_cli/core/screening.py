@@ -58,18 +58,23 @@ def screen_one_sum(
     if node.criterion == ENTROPY:
         bar = to_beat * share * (1 - share) * math.log(2)
     amount, weights, last = targets.amount, targets.weight, len(entries) - 1
+    stride = 8 if node.rows < 1024 else 32  # the bar stands further off in a large node
+    reach = stride / 2 * node.longest_step
     while start < last:
-        if start + 8 <= last:
-            # Eight rows at a stride, if the excess cannot reach the bar anywhere between.
-            next_weight = weight + (_sum_of_eight(weights, entries, start) if len(weights) else 8)
-            next_sum = last_sum + _sum_of_eight(amount, entries, start)
-            ends = abs(last_sum - share * weight) + abs(next_sum - share * next_weight)
-            most = ends / 2 + 4 * node.longest_step
+        end = (start | (stride - 1)) + 1
+        if end - start == stride and end <= last:
+            # A whole stride at once, if the excess cannot reach the bar anywhere within it.
+            passed = entries[start:end]
+            next_weight = weight + (_total(weights, passed) if len(weights) else stride)
+            next_sum = last_sum + _total(amount, passed)
+            most = (
+                abs(last_sum - share * weight) + abs(next_sum - share * next_weight)
+            ) / 2 + reach
             least = min(weight * (node.weight - weight), next_weight * (node.weight - next_weight))
-            if most * most < bar * least or not _differ(entries, start, start + 8):
-                start, weight, last_sum = start + 8, next_weight, next_sum
+            if most * most < bar * least or not _differ(entries, start, end):
+                start, weight, last_sum = end, next_weight, next_sum
                 continue
-        for at in range(start, min(start + 8, last)):
+        for at in range(start, min(end, last)):
             row = entries[at & ROW_MASK] & ROW_MASK
             weight += weights[row] if len(weights) else 1.0
             last_sum += amount[row]
@@ -78,17 +83,19 @@ def screen_one_sum(
             if hopeful and _differ(entries, at, at + 1):
                 set_last_sum(sums, last_sum, weight)
                 return at, weight
-        start += 8
+        start = end
     return last, weight
 
 
 @kernel
-def _sum_of_eight(by_row: Floats, entries: Ints, start: int) -> float:
-    """In pairs, so that the additions need not wait for each other."""
-    total, start = 0.0, start & ROW_MASK
-    for at in range(0, 8, 2):
-        pair = entries[start + at] & ROW_MASK, entries[start + at + 1] & ROW_MASK
-        total += by_row[pair[0]] + by_row[pair[1]]
+def _total(by_row: Floats, entries: Ints) -> float:
+    """Four at a time, so that the additions need not wait for each other."""
+    total = 0.0
+    for four in range(len(entries) >> 2):
+        at = four << 2
+        one = by_row[entries[at] & ROW_MASK] + by_row[entries[at + 1] & ROW_MASK]
+        other = by_row[entries[at + 2] & ROW_MASK] + by_row[entries[at + 3] & ROW_MASK]
+        total += one + other
     return total
 
 
