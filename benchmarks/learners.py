@@ -63,7 +63,7 @@ def ydf(x, y, w, shape):
         task=ydf.Task.REGRESSION if regression else ydf.Task.CLASSIFICATION,
         max_depth=-1 if shape.max_depth is None else shape.max_depth + 1,  # it counts the root
         min_examples=1,
-        validation_ratio=0,
+        validation_ratio=0.0,
     )
     data = ydf.create_vertical_dataset(frame, **_ydf_columns(ydf, regression))
 
@@ -103,7 +103,7 @@ def lightgbm(x, y, w, shape):
     levels = [i for i, name in enumerate(x) if x[name].dtype.kind not in "if"]
     x = np.ascontiguousarray(as_numbers(x))
     settings = {"learning_rate": 1, "min_data_in_leaf": 1, "force_col_wise": True, "verbose": -1}
-    settings |= {"max_depth": shape.max_depth or -1, "num_leaves": 2 ** (shape.max_depth or 17)}
+    settings |= {"max_depth": shape.max_depth, "num_leaves": 2**shape.max_depth}
     return (
         lambda: lightgbm.train(
             settings, lightgbm.Dataset(x, y, weight=w, categorical_feature=levels), 1

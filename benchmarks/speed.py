@@ -45,6 +45,8 @@ class Bench:
             command = ["Rscript", script, self.file(shape), criterion, depth or 30, repeats]
         elif learner in (*BINNED, "XGBoost exact") and "20 classes" in shape:
             return None  # they grow a tree for each class
+        elif learner in BINNED and depth is None:
+            return None  # a histogram for each leaf would take gigabytes
         else:
             command = module(
                 "learners", learner, shape, self.file(shape, ".parquet", rows), repeats

@@ -72,7 +72,12 @@ def _class_weight(
     help="Choose the size by validation (the default), keep the whole tree, "
     "or cut it at a complexity such as 0.01.",
 )
-@pruning("--folds", metavar="K", type=int, help="Cross-validate in K parts. Default: 5.")
+@pruning(
+    "--folds",
+    metavar="K",
+    type=int,
+    help="Cross-validate in K parts. Default: 5, or 3 from 30,000 rows.",
+)
 @pruning("--validation", metavar="FILE", type=FILE, help="Validate on this file instead.")
 @pruning("--shrink", metavar="X", type=float, help="Pull leaves toward their parents; 0 for none.")
 @pruning(

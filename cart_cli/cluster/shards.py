@@ -154,6 +154,6 @@ def tally_held_out(shard: Shard, tree: Tree, bins: Sequence[Bins]) -> list[Tally
 
 def merge_tallies(*shards: list[Tally]) -> list[Tally]:
     return [
-        Tally(*(np.sum(field, axis=0) for field in zip(*same_part, strict=True)))
+        Tally._make(np.sum(field, axis=0) for field in zip(*same_part, strict=True))
         for same_part in zip(*shards, strict=True)
     ]

@@ -12,13 +12,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from cart_cli.core.kernel import ALLOCATING, KERNELS
 from cart_cli.notices import notify
 
 _lock = threading.Lock()
 _registered: set[Callable[..., Any]] = set()
 _dispatchers: list[Any] = []  # the machine code lives as long as these do
-_compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
+_compiled: dict[object, Callable[..., Any]] = {}
 
 
 @functools.cache
@@ -43,19 +45,26 @@ def is_cached() -> bool:
 
 
 def compiled(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
-    """The kernel as machine code, for arguments of these types. Later ones must match them."""
+    """The kernel as machine code, for arguments of these types."""
+    key = (function, _kinds(arguments))
     with _lock:
-        if function not in _compiled:
+        if key not in _compiled:
             if not is_loaded() and not is_cached():
                 notify("Compiling the tree builder for this machine: about 10 seconds, once.")
             try:
                 cache_folder().mkdir(parents=True, exist_ok=True)
-                _compiled[function] = _compile(function, arguments, cache=True)
+                _compiled[key] = _compile(function, arguments, cache=True)
             except Exception:
                 # A damaged or unwritable cache fails in many ways, and none may stop a user.
                 shutil.rmtree(cache_folder(), ignore_errors=True)
-                _compiled[function] = _compile(function, arguments, cache=False)
-        return _compiled[function]
+                _compiled[key] = _compile(function, arguments, cache=False)
+        return _compiled[key]
+
+
+def _kinds(argument: Any) -> object:
+    if isinstance(argument, np.ndarray):
+        return argument.dtype, argument.ndim, argument.flags.c_contiguous
+    return tuple(map(_kinds, argument)) if isinstance(argument, tuple) else type(argument)
 
 
 def _compile(function: Callable[..., Any], arguments: tuple[Any, ...], cache: bool) -> Any:
@@ -79,5 +88,5 @@ def _compile(function: Callable[..., Any], arguments: tuple[Any, ...], cache: bo
     finally:
         numba.config.CACHE_DIR = others_cache
     _dispatchers.append(entry)
-    # The machine code itself: checking the types again at each call would outlast a small job.
+    # The machine code itself: numba's own look at named tuples takes longer than a small call.
     return entry.compile(tuple(numba.typeof(argument) for argument in arguments))

@@ -17,9 +17,9 @@ from cart_cli.core import compiling
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Work is counted in visits to one cell. Plain Python makes about two million a second, so these are
+# Work is counted in visits to one cell. Plain Python makes one or two million a second, so these are
 # the points at which loading the compiled code, or compiling it, is the shorter wait.
-WORTH_LOADING = 1_200_000
+WORTH_LOADING = 800_000
 WORTH_COMPILING = 10_000_000
 PATIENCE_SECONDS = 10
 WORTH_A_THREAD = 100_000
@@ -27,6 +27,8 @@ PIECES_PER_THREAD = 4
 
 
 class Engine:
+    _work_so_far = 0.0  # in this process, so that many small jobs add up to a large one
+
     def __init__(self, compiled: bool = False, threads: int | None = None) -> None:
         self._compiled, self._threads = compiled, threads or _cores()
         self._patience_ends = math.inf
@@ -34,6 +36,7 @@ class Engine:
 
     @classmethod
     def for_work(cls, work: float, threads: int | None) -> "Engine":
+        cls._work_so_far = work = cls._work_so_far + work
         worth_it = work > WORTH_COMPILING or (work > WORTH_LOADING and compiling.is_cached())
         engine = cls(worth_it or compiling.is_loaded(), threads)
         # The estimate of the work is far too low for a very deep tree.

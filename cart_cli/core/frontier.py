@@ -80,7 +80,7 @@ class SortedFrontier:
         self._chosen = _no_choices(len(level.start))
         for chosen_field, found_field in zip(self._chosen, found, strict=True):
             chosen_field[nodes] = found_field[winners]
-        return found.gain[winners]
+        return self._chosen.gain[nodes]
 
     def divide(self, nodes: Ints) -> Splits:
         level, chosen, n_nodes = self._level, self._chosen, len(self._level.start)

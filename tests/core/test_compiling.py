@@ -9,6 +9,7 @@ import pytest
 import cart_cli
 from cart_cli.core import engine, frontier
 from cart_cli.core.engine import Engine
+from cart_cli.core.sorting import pack_words
 from tests.core.oracle import random_table
 
 SORT_ONE_COLUMN = """
@@ -45,6 +46,13 @@ def test_every_way_of_running_gives_the_same_bytes(seed, monkeypatch, tmp_path):
         cart_cli.train(frame_of(table), "y", **options).save(tmp_path / "model.pkl")
         files.add((tmp_path / "model.pkl").read_bytes())
     assert len(files) == 1
+
+
+def test_a_kernel_is_compiled_again_for_other_kinds_of_array():
+    for bits in (np.array([8, 4]), np.array([8, 4], np.int16), np.array([8, 0, 4])[::2]):
+        words = np.empty(2, np.int64)
+        Engine(compiled=True).run(pack_words, bits, 2, words)
+        assert list(words) == [8, 5]
 
 
 def run_with_cache(folder, program=SORT_ONE_COLUMN):

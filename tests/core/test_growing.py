@@ -39,6 +39,21 @@ def test_every_split_is_as_good_as_brute_force(seed):
             assert found == pytest.approx(best, abs=1e-9)
 
 
+@pytest.mark.parametrize("seed", range(24))
+def test_no_boundary_that_matters_is_skipped_in_a_long_column(seed):
+    table, criterion = random_table(seed, n_rows=(300, 1100)[seed % 2])
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=len(table.y)).round(2)
+    # A faint step, and for regression heavy tails, leave many boundaries close to the best.
+    lifted = (x > rng.normal()) & (rng.random(len(x)) < 0.2)
+    y = table.y * ~lifted if table.n_classes else table.y**3 + lifted
+    x[rng.random(len(x)) < 0.1 * (seed % 3 == 0)] = np.nan
+    table = numeric_table([rng.permutation(x), x], y, table.n_classes, table.weights)
+    _, left, right = rows_of_nodes(fit(table, criterion, max_depth=1), table)
+    found = cost(table, criterion, left) + cost(table, criterion, right)
+    assert found == pytest.approx(least_cost(table, criterion, np.arange(len(x))), rel=1e-11)
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_routing_the_training_rows_gives_what_each_node_stores(seed):
     table, criterion = random_table(seed, n_rows=80)
