@@ -17,8 +17,8 @@ from cart_cli.core import compiling
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Work is counted in visits to one cell. Plain Python makes one or two million a second, so these are
-# the points at which loading the compiled code, or compiling it, is the shorter wait.
+# Work is counted in visits to one cell. Plain Python makes one or two million a second, so these
+# are the points at which loading the compiled code, or compiling it, is the shorter wait.
 WORTH_LOADING = 800_000
 WORTH_COMPILING = 10_000_000
 PATIENCE_SECONDS = 10
