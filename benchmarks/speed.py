@@ -39,7 +39,8 @@ class Bench:
         """Seconds, training error and peak megabytes; or None where the learner cannot do it."""
         _, criterion, depth = self.shapes[shape]
         if learner == "rpart":
-            if not self.has_rpart:
+            # With a leaf for every row, it had not finished after twelve minutes.
+            if not self.has_rpart or (criterion, depth) == ("variance", None):
                 return None
             script = TOP / "benchmarks" / "rpart.R"
             command = ["Rscript", script, self.file(shape), criterion, depth or 30, repeats]
