@@ -1,4 +1,4 @@
-"""`make bench`: `cart` beside its peers, as Markdown tables. A full run takes about 20 minutes."""
+"""`make bench`: `cart` beside its peers, as Markdown tables. A full run takes about 25 minutes."""
 
 import argparse
 import compileall
