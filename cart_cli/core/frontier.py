@@ -33,12 +33,15 @@ class SortedFrontier:
 
     def __init__(self, table: Table, entries: Ints, rules: Rules, engine: Engine) -> None:
         self._table, self._engine = table, engine
-        self._rules = (rules.criterion, rules.min_leaf, rules.guarded, max(table.n_classes, 1))
+        self._n_sums = max(table.n_classes, 1)
+        self._rules = (rules.criterion, rules.min_leaf, rules.guarded, self._n_sums)
         n_rows = entries.shape[1]
-        weights = np.empty(0) if table.weights is None else np.array(table.weights)
+        # Contiguous and writeable, so that numba sees one type wherever they came from.
+        y = np.require(table.y, requirements=["C", "W"])
+        weights = np.require([] if table.weights is None else table.weights, np.float64, ["C", "W"])
         targets = Targets.empty(n_rows, table.n_classes, len(weights) > 0, rules.criterion)
         is_category = table.n_levels > 0
-        self._rows = Rows(entries.ravel(), n_rows, is_category, np.array(table.y), weights, targets)
+        self._rows = Rows(entries.ravel(), n_rows, is_category, y, weights, targets)
         self._moved_to: Any = np.empty(n_rows, np.int32)
         self._levels = (np.empty(n_rows, np.int64), np.empty(n_rows, np.bool_))
         self._local = threading.local()
@@ -127,13 +130,13 @@ class SortedFrontier:
 
     def _new_level(self, start: Ints, end: Ints) -> Level:
         weight, impurity, mean, longest_step, worth = np.empty((5, len(start)))
-        sums = np.empty(len(start) * self._rules[-1])
+        sums = np.empty(len(start) * self._n_sums)
         return Level(*self._rules, start, end, weight, impurity, sums, mean, longest_step, worth)
 
     def _space(self) -> Workspace:
         """This thread's working space."""
         if not hasattr(self._local, "space"):
-            n_sums, n_rows = self._rules[-1], self._rows.n_rows
+            n_sums, n_rows = self._n_sums, self._rows.n_rows
             groups = Groups.empty(int(self._table.n_levels.max(initial=0)) + 1, n_sums)
             spare = np.empty(n_rows, np.int64)
             self._local.space = Workspace(np.empty(n_sums), groups, spare)

@@ -9,10 +9,11 @@ from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.impurity import NO_GAIN, Node, beats, gain
 from cart_cli.core.kernel import kernel
 from cart_cli.core.screening import Targets
-from cart_cli.core.sorting import RANK_SHIFT, ROW_MASK, sort_words
+from cart_cli.core.sorting import RANK_SHIFT, sort_words
 from cart_cli.core.splitting import add_rows
 
 EVERY_SUBSET_UP_TO = 10
+_GROUP_BITS = 25
 
 
 class Groups(NamedTuple):
@@ -111,10 +112,10 @@ def _order_by_mean(groups: Groups, k: int, n_sums: int, order: Ints) -> None:
     # keeps equal means in the order of their levels, whatever the target's unit.
     for group in range(len(order)):
         mean = groups.sums[group * n_sums + k] / groups.weight[group]
-        order[group] = (int((mean / largest + 1) * 2.0**36 + 0.5) << 25) | group
+        order[group] = (int((mean / largest + 1) * 2.0**36 + 0.5) << _GROUP_BITS) | group
     sort_words(order)
     for i in range(len(order)):
-        order[i] &= ROW_MASK >> 7
+        order[i] &= (1 << _GROUP_BITS) - 1
 
 
 @kernel

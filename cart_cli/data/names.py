@@ -86,8 +86,3 @@ class Names:
         if len(self.names) == 1:
             advice += " If that is several columns, give --delimiter."
         return advice
-
-
-def find_column(typed: str, names: Sequence[str], where: str = "the data") -> int:
-    """The position of the one name that fits. A DataError lists the nearest ones otherwise."""
-    return Names(names, where).find(typed)

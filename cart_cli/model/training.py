@@ -147,8 +147,6 @@ class _Trainer:
 
     def validate(self, subtrees: Subtrees, held_out: Table) -> list[Losses]:
         """In parts, so that the estimate can come from rows that had no say in the choice."""
-        if not len(held_out.y):
-            raise DataError("The --validation file has no rows with a target.")
         return [self._trial(subtrees, held_out, fold) for fold in self._folds(held_out)]
 
     def _folds(self, table: Table) -> Iterator[Flags]:
