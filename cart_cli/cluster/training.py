@@ -25,6 +25,7 @@ from cart_cli.model.advice import advise
 from cart_cli.model.api import Training
 from cart_cli.model.model import Model
 from cart_cli.model.plan import Plan
+from cart_cli.model.privacy import with_needed_levels
 from cart_cli.model.settings import Settings
 from cart_cli.model.sizing import Sized
 from cart_cli.model.training import check_magnitudes, record_of
@@ -64,7 +65,8 @@ def train_on(cluster: Cluster, request: Request, n_bins: int) -> Training:
     data.pieces.clear()  # so that the workers keep only the bins
     grown, sized = _Trainer(cluster, table, data, plan, bounds, progress).train()
     record = record_of(plan, sized, grown, findings.totals, weighted)
-    model = Model(data.features, data.target, sized.tree, record)
+    features, tree = with_needed_levels(data.features, sized.tree)
+    model = Model(features, data.target, tree, record)
     advise(model, plan, grown, [at for at, p in enumerate(data.places) if p in findings.copies])
     pairs = zip(data.features, data.bins, strict=True)
     binned = {column.name: len(bins.least) for column, bins in pairs if not bins.is_exact}

@@ -34,6 +34,7 @@ class Column:
     # Categories: each level in its commonest spelling, then every spelling that training saw.
     levels: tuple[str, ...] = ()
     spellings: tuple[tuple[str, ...], ...] = ()
+    n_unlisted: int = 0  # the levels that training saw but no split needs: a model drops those
     # The spellings, besides an empty cell, that training read as missing.
     blanks: tuple[str, ...] = ()
     # Dates and times: the coarsest of a day, minute, second, millisecond and microsecond that

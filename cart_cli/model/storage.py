@@ -13,6 +13,7 @@ from cart_cli.atomic import replacing
 from cart_cli.errors import ModelError
 from cart_cli.model import payload
 from cart_cli.model.model import Model
+from cart_cli.model.soundness import faults
 
 # Pickle protocol 3. Saved files name `restore` and this module, so neither can be renamed.
 PREFIX = b"\x80\x03ccart_cli.model.storage\nrestore\nq\x00B"
@@ -35,6 +36,8 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
 def write(model: Model, file: BinaryIO) -> None:
     import joblib
 
+    if fault := next(faults(model), None):
+        raise ModelError(f"The model is not saved, since it would not open: {fault}.")
     # Through memory, because joblib wants a file that it can seek in.
     pickled = io.BytesIO()
     joblib.dump(model, pickled, protocol=3)

@@ -23,6 +23,7 @@ from cart_cli.model import sizing
 from cart_cli.model.advice import advise, copies_of
 from cart_cli.model.model import Model
 from cart_cli.model.plan import Plan
+from cart_cli.model.privacy import with_needed_levels
 from cart_cli.model.record import Record
 from cart_cli.model.settings import Settings
 from cart_cli.model.weighting import class_factors, combined
@@ -68,7 +69,8 @@ def train_model(
         sized = sizing.without_validation(grown, plan, bounds, trainer.engine)
 
     record = record_of(plan, sized, grown, totals, table.weights is not None)
-    model = Model(data.features, data.target, sized.tree, record)
+    features, tree = with_needed_levels(data.features, sized.tree)
+    model = Model(features, data.target, tree, record)
     advise(model, plan, grown, copies_of(table))
     return model
 

@@ -40,7 +40,7 @@ def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
         "zero_weights": training.n_zero_weight,
         "weights": training.weights_name,
         "columns": [
-            {"name": column.name, "kind": column.kind.value, "levels": len(column.levels) or None}
+            {"name": column.name, "kind": column.kind.value, "levels": _n_levels(column) or None}
             for column in model.features
         ],
         "left_out": training.left_out,
@@ -111,7 +111,11 @@ def _reading_lines(training: Training) -> Iterator[Line]:
 
 def _described(column: Column) -> str:
     name = column.name or '""'
-    return f"{name} ({len(column.levels):,})" if column.kind is Kind.CATEGORY else name
+    return f"{name} ({_n_levels(column):,})" if column.kind is Kind.CATEGORY else name
+
+
+def _n_levels(column: Column) -> int:
+    return len(column.levels) + column.n_unlisted
 
 
 def _listing(label: str, items: Sequence[str], ending: str = "") -> Line:

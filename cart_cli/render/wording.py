@@ -55,7 +55,7 @@ def words(column: Column, condition: Condition, room: int | None = None) -> tupl
     signs = ("=", "in")
     if levels < 0:
         known = levels & ((1 << len(column.levels)) - 1)
-        if 0 < known.bit_count() <= (~levels).bit_count():
+        if 0 < known.bit_count() <= (~levels).bit_count() and not column.n_unlisted:
             levels = known
             also.append("or unseen")
         else:
