@@ -1,8 +1,17 @@
 """The faults that a user can mend. Each message gives the cause, the place and the remedy."""
 
+from cart_cli.phrases import Message, Part
+
 
 class CartError(Exception):
     """Base of every error that `cart` raises on purpose."""
+
+    def __init__(self, *parts: Part) -> None:
+        super().__init__(*parts)
+        self.message = Message(parts)
+
+    def __str__(self) -> str:
+        return str(self.message)
 
 
 class DataError(CartError):

@@ -2,8 +2,10 @@
 
 import logging
 
+from cart_cli.phrases import Message, Part
+
 logger = logging.getLogger("cart_cli")
 
 
-def notify(message: str) -> None:
-    logger.warning(message)
+def notify(*parts: Part) -> None:
+    logger.warning(Message(parts))

@@ -97,8 +97,10 @@ def run(arguments: Sequence[str]) -> int:
         command = error.ctx.command_path if error.ctx else "cart"
         return _fail(Exit.USAGE, error.format_message(), f"Try '{command} --help'.")
     except OptionError as error:
-        return _fail(Exit.USAGE, str(error))
-    except (CartError, click.ClickException) as error:
+        return _fail(Exit.USAGE, error.message.command_line)
+    except CartError as error:
+        return _fail(Exit.FAILURE, error.message.command_line)
+    except click.ClickException as error:
         return _fail(Exit.FAILURE, str(error))
     except Exception as error:
         if _is_lack_of_memory(error):

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 import click
 
 from cart_cli.notices import logger
+from cart_cli.phrases import Message
 from cart_cli.render.terminal import safe
 
 # Work that ends sooner than this shows no bar.
@@ -67,7 +68,7 @@ def erase_progress() -> None:
 
 class _NoticeHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        report_notice(record.getMessage())
+        report_notice(Message(record.msg).command_line)
 
 
 class _Bar(threading.Thread):
