@@ -94,7 +94,10 @@ def open_model(path: str) -> "Model":
         return storage.load(path)
     if sys.stdin.isatty():
         raise OptionError("A model cannot be typed in. Name its file, or pipe it to this command.")
-    return storage.read(sys.stdin.buffer, "standard input")
+    from cart_cli.data.sources import standard_input
+
+    with standard_input() as stream:
+        return storage.read(stream, "standard input")
 
 
 def data_source(paths: Sequence[str], *others: str | None) -> Sequence[str]:

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -50,7 +51,10 @@ def predict(
       cart predict model.pkl new.csv -o scored.csv
       cat new.csv | cart predict model.pkl --proba --explain
     """
+    from cart_cli.data.packing import check_writable, packed, suffixes_of
+
     check_output(output, [model_path, *(data or ["-"])])
+    check_writable(output)
     source = data_source(data, model_path)
     model = open_model(model_path)
     if proba and not model.target.levels:
@@ -64,9 +68,11 @@ def predict(
     router = Router(model.tree)
     batches = read_batches(source, model.used_features, ReadOptions(**reading))
     added = _added_columns(model, proba, leaf, explain)
-    with open_output(output) as file:
+    with open_output(output) as file, ExitStack() as stack:
         out = _Screen() if file is sys.stdout.buffer and file.isatty() else file
-        writer = CsvWriter(out, () if only else batches.header, added)
+        delimiter = "\t" if suffixes_of(output or "")[0] in (".tsv", ".tab") else ","
+        header = () if only else batches.header
+        writer = CsvWriter(packed(out, output or "", stack), header, added, delimiter)
         for batch in batches:
             writer.write(batch, router.leaves(batch.values, batch.n_rows))
 

@@ -7,6 +7,7 @@ import os
 import shutil
 import tempfile
 import time
+import uuid
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -61,6 +62,7 @@ class _DaskCluster(Cluster):
     def __init__(self, client: Client, address: str) -> None:
         self._client, self._address = client, address
         self._version = None if address == "local" else installed_version()
+        self._run = uuid.uuid4().hex  # a scheduler takes tasks with one key for one task
         self._order = itertools.count()
         if self._version:
             self._await_workers(CONNECT_SECONDS)
@@ -69,7 +71,7 @@ class _DaskCluster(Cluster):
     def submit(self, function: Callable[..., Any], *inputs: Future, **fixed: Any) -> Future:
         task = partial(run_task, self._version, partial(function, **fixed))
         number = next(self._order)
-        key = f"{function.__name__.strip('_')}-{self._client.id[-12:]}-{number}"
+        key = f"{function.__name__.strip('_')}-{self._run}-{number}"
         # Later steps go first, so a result is used while it is still in memory.
         return self._client.submit(task, *inputs, key=key, priority=number if inputs else -number)
 

@@ -6,7 +6,6 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +17,10 @@ from cart_cli.data.cells import Values
 from cart_cli.data.layout import Layout
 from cart_cli.data.limits import MAX_ROW_BYTES
 from cart_cli.data.options import ReadOptions
+from cart_cli.data.packing import suffixes_of
 from cart_cli.data.scanning import scan
 from cart_cli.data.sheets import Sheet, Sought
-from cart_cli.data.sources import CHUNK_BYTES, DECOMPRESSORS, read_chunks
+from cart_cli.data.sources import CHUNK_BYTES, read_chunks
 from cart_cli.data.strict import decoded, strict_records
 from cart_cli.data.tables import FileCells, Part
 from cart_cli.errors import DataError
@@ -150,7 +150,7 @@ def _count_lines(data: bytes, end: int) -> int:
 
 
 def _can_seek(path: str, encoding: str | None) -> bool:
-    is_packed = Path(path).suffix.lower() in (*DECOMPRESSORS, ".zip")
+    is_packed = suffixes_of(path)[1]
     return not is_packed and codecs.lookup(encoding or "utf-8").name == "utf-8"
 
 

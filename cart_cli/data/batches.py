@@ -159,10 +159,11 @@ def read_labelled(
     options: ReadOptions,
     weights: str | None = None,
     weights_optional: bool = False,
+    jobs: int | None = None,
 ) -> Labelled:
     """The rows that have a target and, if `weights` names a column, a weight above 0."""
     reader, labels = _Reader(columns, options), _Reader([_with_number_blanks(target)], options)
-    table = Table(source, Sought.by_model([*columns, target]), options)
+    table = Table(source, Sought.by_model([*columns, target]), options, jobs)
     *positions, target_at = table.names.find_each([*reader.names, target.name])
     if weights is not None and weights_optional and not table.names.matches(weights):
         notify(f"There is no {shown(weights)} in {table.names.where}, so its rows count equally.")

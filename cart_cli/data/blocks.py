@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cart_cli.arrays import Ints
+from cart_cli.data import limits
 from cart_cli.data.layout import Layout
 from cart_cli.data.limits import MAX_CELL_CHARACTERS, MAX_ROW_BYTES
 from cart_cli.data.scanning import Scan, scan
@@ -46,6 +47,7 @@ class Cutter:
         self.keep_blank_rows = keep_blank_rows
         self._line = layout.n_lines + 1
         self._n_blank_rows_held = 0
+        self._first_empty = self._line
         self._last_named = max(at for at, name in enumerate(layout.header) if name.strip())
         self._usual_length: int | None = None
         self._quiet = quiet
@@ -73,7 +75,7 @@ class Cutter:
         else:
             yield from self._release_blank_rows()
             yield block
-            self._line += int(found.lines[-1])
+            self._first_empty = self._line = self._line + int(found.lines[-1])
         return data[found.n_bytes :]
 
     def _trusted(self, data: bytes, found: Scan) -> Block | None:
@@ -123,6 +125,12 @@ class Cutter:
                     rows, lines = [], []
                 rows.append(self._fitted(cells))
                 lines.append(self._line)
+                self._first_empty = self._line + n_lines
+            elif self._line - self._first_empty >= limits.MAX_EMPTY_LINES:
+                raise DataError(
+                    f"{label}, line {self._first_empty}: more than {limits.MAX_EMPTY_LINES:,} "
+                    "empty lines follow, which is the limit."
+                )
             elif self.keep_blank_rows and (len(cells) > 1 or self.layout.width == 1):
                 self._n_blank_rows_held += 1
             self._line += n_lines

@@ -94,10 +94,10 @@ def _order_of(date_format: str) -> str:
 
 
 def _in_format(texts: Texts, date_format: str) -> Floats:
+    # Whatever the format, pandas reads these two from the clock.
+    cells = [None if text in ("now", "today") else text for text in texts.to_pylist()]
     try:
-        return microseconds(
-            pd.to_datetime(texts.to_pylist(), format=date_format, errors="coerce", utc=True)
-        )
+        return microseconds(pd.to_datetime(cells, format=date_format, errors="coerce", utc=True))
     except (ValueError, re.error) as error:
         raise OptionError(f"--date-format {date_format!r} cannot be used: {error}") from None
 

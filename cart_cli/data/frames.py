@@ -10,11 +10,17 @@ from cart_cli.data.layout import column_names
 from cart_cli.data.limits import MAX_COLUMNS
 from cart_cli.data.names import Names
 from cart_cli.data.numbers import EXACT_BELOW
-from cart_cli.data.schema import Kind
+from cart_cli.data.schema import Kind, LabelType
 from cart_cli.errors import DataError
 
 LABEL = "the DataFrame"
 FRACTIONAL = ("floating", "mixed-integer-float", "decimal")
+LABEL_TYPES = {
+    "boolean": LabelType.BOOLEAN,
+    "integer": LabelType.INTEGER,
+    "datetime64": LabelType.DATE,
+    **dict.fromkeys(FRACTIONAL, LabelType.FLOAT),
+}
 
 
 def frame_names(frame: pd.DataFrame) -> Names:
@@ -23,7 +29,14 @@ def frame_names(frame: pd.DataFrame) -> Names:
     return Names(column_names([str(name) for name in frame.columns]), LABEL)
 
 
+def label_type_of(column: pd.Series) -> LabelType:
+    held = column.cat.categories if column.dtype.name == "category" else column.dropna()
+    return LABEL_TYPES.get(pd.api.types.infer_dtype(held), LabelType.TEXT)
+
+
 def frame_cells(column: pd.Series) -> Cells:
+    if isinstance(column.dtype, pd.ArrowDtype) and pa.types.is_nested(column.dtype.pyarrow_dtype):
+        column = pd.Series(column.tolist(), dtype=object)
     if column.dtype == object and pd.api.types.infer_dtype(column) in FRACTIONAL:
         column = pd.to_numeric(column)
     kind = column.dtype.kind

@@ -63,7 +63,7 @@ class Levels:
 
     def __init__(self, column: Column, na: Sequence[str]) -> None:
         self._column = column
-        self._by_key: dict[Key, int] | None = None
+        self._by_key: dict[Key, float] | None = None
         self._by_spelling = dict.fromkeys((*MISSING_WORDS, *column.blanks), np.nan)
         for index, spellings in enumerate(column.spellings):
             self._by_spelling.update(dict.fromkeys(spellings, index))
@@ -73,7 +73,9 @@ class Levels:
         known = self._by_spelling
         return np.array([known[t] if t in known else self._respelt(t) for t in texts], np.float64)
 
-    def _respelt(self, text: str) -> int:
+    def _respelt(self, text: str) -> float:
         if self._by_key is None:
             self._by_key = {level_key(level): at for at, level in enumerate(self._column.levels)}
+            codes = [key for key in map(level_key, self._column.blanks) if key[0] == 0]
+            self._by_key = dict.fromkeys(codes, np.nan) | self._by_key
         return self._by_key.get(level_key(text), UNSEEN)

@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 
 from cart_cli.arrays import Flags, Floats
 from cart_cli.data.cells import TEXT, Cells, Texts, Values, flags, matching, missing_values
+from cart_cli.data.spelling import level_key
 
 LARGEST = float(np.finfo(np.float64).max)
 FIRST_FEW = 64
 EXACT_BELOW = 2.0**53  # from here on, neighbouring whole numbers share a float
 
-PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 GROUP_MARKS = {".": ",", ",": "."}  # by decimal mark
 CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|INR|kr\.?|zł|Kč)"
 SPACES = "[ \u00a0\u2009\u202f]"
@@ -151,4 +151,4 @@ def cleaned(values: Floats, na: Sequence[str]) -> Floats:
 
 
 def _numbers_among(tokens: Sequence[str]) -> list[float]:
-    return [float(token) for token in tokens if re.fullmatch(PLAIN, token)]
+    return [float(key) for kind, key in map(level_key, tokens) if kind == 0]

@@ -1,5 +1,6 @@
 """What a user can say about the data: where it is, how it is written, what each column is for."""
 
+import codecs
 import io
 import os
 from collections.abc import Sequence
@@ -29,6 +30,9 @@ class ReadOptions:
     def __post_init__(self) -> None:
         tokens = (self.na,) if isinstance(self.na, str) else self.na
         object.__setattr__(self, "na", tuple(str(token).strip() for token in tokens))
+        for option, text in (("--na", "".join(self.na)), ("--date-format", self.date_format)):
+            if any("\ud800" <= letter <= "\udfff" for letter in text or ""):
+                raise OptionError(f"{option} holds a byte that is not UTF-8. Type it as UTF-8.")
         if self.delimiter is not None:
             delimiter = DELIMITER_NAMES.get(self.delimiter.lower(), self.delimiter)
             if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
@@ -44,7 +48,7 @@ class ReadOptions:
             )
         if self.encoding is not None:
             try:
-                io.TextIOWrapper(io.BytesIO(), self.encoding)
+                io.TextIOWrapper(io.BytesIO(), codecs.lookup(self.encoding).name)
             except (LookupError, ValueError):
                 raise OptionError(
                     f"--encoding {self.encoding!r} is not known. Common ones are cp1252 and utf-16."

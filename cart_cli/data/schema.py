@@ -27,6 +27,14 @@ class Task(StrEnum):
     REGRESSION = "regression"
 
 
+class LabelType(StrEnum):
+    TEXT = "text"
+    BOOLEAN = "boolean"
+    INTEGER = "integer"
+    FLOAT = "float"
+    DATE = "date"
+
+
 @dataclass(frozen=True)
 class Column:
     name: str
@@ -46,3 +54,5 @@ class Column:
     date_format: str = ""
     # Numbers: whether training saw them with a percent sign. 12% is read as 12.
     percent: bool = False
+    # A target's classes: the type that they are handed back in. Format 1 did not record it.
+    label_type: LabelType | None = None

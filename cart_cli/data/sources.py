@@ -1,6 +1,5 @@
 """From paths, patterns and standard input to UTF-8 bytes."""
 
-import bz2
 import codecs
 import glob
 import gzip
@@ -13,17 +12,17 @@ import time
 import zipfile
 import zlib
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from cart_cli.data.options import Source
+from cart_cli.data.packing import DECOMPRESSORS, suffixes_of, unpacked
 from cart_cli.errors import DataError
 
 CHUNK_BYTES = 1 << 21
 PATIENCE_SECONDS = 0.1  # how long rows from a slow pipe wait for company
 
-DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
@@ -62,6 +61,8 @@ def read_chunks(path: str, encoding: str | None, eager: bool) -> Generator[bytes
                 chunks = _pipe_chunks(stream, eager)
             else:
                 chunks = iter(lambda: stream.read(CHUNK_BYTES), b"")
+            if (packing := suffixes_of(path)[1]) in DECOMPRESSORS:
+                chunks = filter(None, unpacked(chunks, packing, CHUNK_BYTES))
             yield from _transcoded(chunks, encoding) if encoding else chunks
     except FileNotFoundError:
         raise DataError(f"There is no file {label}.") from None
@@ -86,14 +87,24 @@ def gathered(chunks: Iterator[bytes], n_chunks: int) -> Iterator[bytes]:
     yield b"".join(held)
 
 
+@contextmanager
+def standard_input() -> Iterator[Any]:
+    """As bytes, and waiting for them: a pause in a non-blocking stream looks like its end."""
+    if sys.stdin is None:
+        raise DataError("Standard input is closed. Name a data file.")
+    with ExitStack() as stack:
+        if _is_pipe(sys.stdin) and not os.get_blocking(sys.stdin.fileno()):
+            os.set_blocking(sys.stdin.fileno(), True)
+            stack.callback(os.set_blocking, sys.stdin.fileno(), False)
+        yield sys.stdin.buffer
+
+
 def _open(path: str, stack: ExitStack) -> Any:
     if path == "-":
-        if sys.stdin is None:
-            raise DataError("Standard input is closed. Name a data file.")
-        return sys.stdin.buffer
+        return stack.enter_context(standard_input())
     suffix = Path(path).suffix.lower()
     if suffix != ".zip":
-        return stack.enter_context(DECOMPRESSORS.get(suffix, open)(path, "rb"))
+        return stack.enter_context((gzip.open if suffix == ".gz" else open)(path, "rb"))
     try:
         archive = stack.enter_context(zipfile.ZipFile(path))
         # The Finder adds hidden files to every archive that it makes.

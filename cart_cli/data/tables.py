@@ -65,8 +65,10 @@ class Part:
 class Table:
     """A source with its header read. `read` then gives the columns that are asked for."""
 
-    def __init__(self, source: Source, sought: Sought, options: ReadOptions) -> None:
-        self._sought = sought
+    def __init__(
+        self, source: Source, sought: Sought, options: ReadOptions, jobs: int | None
+    ) -> None:
+        self._sought, self._jobs = sought, jobs
         self.declared_categories: set[int] = set()
         self.names: Names
         if isinstance(source, pd.DataFrame):
@@ -87,10 +89,11 @@ class Table:
         """A column comes as Words from every file, unless it is plain numbers in all of them."""
         if self._frame is not None:
             return [frame_part(self._frame, {*as_text, *as_found}, self._sought)]
-        files = [FileCells(self._first, range(len(self.names.names)), as_text, as_found, labels)]
+        wanted = as_text, as_found, labels, self._jobs
+        files = [FileCells(self._first, range(len(self.names.names)), *wanted)]
         for path in self._other_paths:
             sheet = Sheet(path, self._sought, self._first.options)
-            files.append(FileCells(sheet, sheet.order_like(self._first), as_text, as_found, labels))
+            files.append(FileCells(sheet, sheet.order_like(self._first), *wanted))
         worded = set(as_text).union(*(file.worded() for file in files))
         return [file.part(worded) for file in files]
 
@@ -115,8 +118,9 @@ class FileCells:
         as_text: Collection[int],
         as_found: Collection[int],
         labels: Collection[int],
+        jobs: int | None = 1,
     ) -> None:
-        self._sheet = sheet
+        self._sheet, self._jobs = sheet, jobs
         self._own = {position: order[position] for position in (*as_text, *as_found)}
         self._columns = {own: Gatherer() for own in self._own.values()}
         self._kept: list[Block] = []  # of a pipe, in case a column has to be read again as text
@@ -131,7 +135,9 @@ class FileCells:
         self._lines = np.concatenate(lines)
 
     def _gather(self, blocks: Iterable[Block], *positions: Collection[int]) -> Iterator[Block]:
-        for block, cells in _in_threads(lambda block: self._sheet.cells(block, *positions), blocks):
+        for block, cells in _in_threads(
+            lambda block: self._sheet.cells(block, *positions), blocks, self._jobs
+        ):
             for own, piece in cells.items():
                 self._columns[own].add(piece)
             yield block
@@ -166,12 +172,12 @@ class FileCells:
 
 
 def _in_threads(
-    work: Callable[[Block], Result], blocks: Iterable[Block]
+    work: Callable[[Block], Result], blocks: Iterable[Block], jobs: int | None
 ) -> Iterator[tuple[Block, Result]]:
     """The first block alone, and the rest side by side, in order."""
     blocks = iter(blocks)
-    yield from ((block, work(block)) for block in islice(blocks, 1))
-    n_threads = min(os.cpu_count() or 1, MOST_THREADS)
+    n_threads = min(jobs or os.cpu_count() or 1, MOST_THREADS)
+    yield from ((block, work(block)) for block in islice(blocks, 1 if n_threads > 1 else None))
     running: deque[tuple[Block, Future[Result]]] = deque()
     with ThreadPoolExecutor(n_threads) as pool:
         for block in blocks:

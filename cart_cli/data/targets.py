@@ -1,6 +1,7 @@
 """The target and the weights: which rows count, and whether the task is to classify."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from cart_cli.arrays import Flags, Floats
 from cart_cli.data.cells import CellError, Cells, Values, among, as_words, missing_values
 from cart_cli.data.columns import category_column, ordered_column, pooled
 from cart_cli.data.inference import kind_of
+from cart_cli.data.labels import written_type
 from cart_cli.data.levels import missing_words
 from cart_cli.data.limits import MAX_CLASSES
 from cart_cli.data.names import shown
@@ -25,8 +27,8 @@ def blank_targets(cells: Cells, task: Task | None, options: ReadOptions) -> Flag
     if task is Task.REGRESSION or kind_of(cells, options).kind is not Kind.CATEGORY:
         blank = missing_values(cells.texts, options.na)
         if options.na:  # -999 also stands for -999.0
-            plain = read_numbers(cells.texts)[options.decimal or "."]
-            blank |= np.isnan(cleaned(plain, options.na)) & ~np.isnan(plain)
+            for plain in read_numbers(cells.texts).values():
+                blank |= np.isnan(cleaned(plain, options.na)) & ~np.isnan(plain)
     else:
         blank = among(cells.texts, list(missing_words(cells.texts.to_pylist(), options.na)))
     return cells.by_row(blank)
@@ -56,7 +58,7 @@ def read_target(
         if len(column.levels) <= MAX_CLASSES:
             if verdict.remark and task is None:
                 notify(f"The target {shown(name)} is read as classes: {verdict.remark}.")
-            return column, y
+            return replace(column, label_type=written_type(column.levels)), y
     if verdict.kind is Kind.NUMBER:
         advice = "They are numbers, so give --task regression."
     elif verdict.remark:

@@ -1,13 +1,15 @@
 """Reading data to learn from: choosing the columns, dropping the rows that cannot count."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from cart_cli.arrays import Floats
 from cart_cli.data.cells import Words
 from cart_cli.data.columns import category_column, ordered_column, pooled
+from cart_cli.data.frames import label_type_of
 from cart_cli.data.identifiers import names_each_row, numbers_each_row
 from cart_cli.data.inference import Verdict, kind_of
 from cart_cli.data.names import Names, listed, shown
@@ -45,8 +47,10 @@ class Positions:
     categorical: set[int]
 
 
-def read_training(source: Source, roles: Roles, options: ReadOptions) -> TrainingTable:
-    table = Table(source, Sought([roles.target]), options)
+def read_training(
+    source: Source, roles: Roles, options: ReadOptions, jobs: int | None = None
+) -> TrainingTable:
+    table = Table(source, Sought([roles.target]), options, jobs)
     at = positions_of(table.names, roles)
     names = table.names.names
     task, as_text, as_found = what_to_read(at, roles, options, table.declared_categories)
@@ -62,6 +66,8 @@ def read_training(source: Source, roles: Roles, options: ReadOptions) -> Trainin
         n_zero_weight = int((weights == 0).sum())
         parts, weights = rows_of(parts, weights > 0), weights[weights > 0]
     target, y = read_target(target_name, parts, at.target, task, options)
+    if target.levels and isinstance(source, pd.DataFrame):
+        target = replace(target, label_type=label_type_of(source.iloc[:, at.target]))
 
     features, values, left_out = [], [], {}
     categories = at.categorical | table.declared_categories

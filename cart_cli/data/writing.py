@@ -1,5 +1,6 @@
 """The CSV that `predict` writes: each input cell as it was typed, then the added columns."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import BinaryIO
@@ -12,13 +13,14 @@ from cart_cli.arrays import Ints
 from cart_cli.data.batches import Batch
 from cart_cli.data.blocks import Block
 from cart_cli.data.cells import TEXT, Texts
-from cart_cli.data.names import shown
+from cart_cli.data.names import listed, shown
 from cart_cli.data.parsing import text_cells
 from cart_cli.data.spelling import folded
 from cart_cli.notices import notify
 
 BYTES_AT_ONCE = 1 << 23
-NOTHING, COMMA, QUOTE, LINE_END = (pa.scalar(text, TEXT) for text in ("", ",", '"', "\n"))
+NOTHING, QUOTE, LINE_END = (pa.scalar(text, TEXT) for text in ("", '"', "\n"))
+FORMULA = re.compile(r"\s*(?:=|[-+@].*[(|!])", re.DOTALL)
 
 
 class CsvWriter:
@@ -29,21 +31,30 @@ class CsvWriter:
     """
 
     def __init__(
-        self, out: BinaryIO, header: Sequence[str], added: Mapping[str, Sequence[str]]
+        self,
+        out: BinaryIO,
+        header: Sequence[str],
+        added: Mapping[str, Sequence[str]],
+        delimiter: str = ",",
     ) -> None:
-        self._out = out
+        self._out, self._delimiter = out, delimiter
         self._echoes = bool(header)
-        tails = _joined([pa.array(texts, TEXT) for texts in added.values()])
-        lead = COMMA if header else NOTHING
+        new_names, *columns = _without_formulas([_unused(list(added), header), *added.values()])
+        tails = _joined([pa.array(texts, TEXT) for texts in columns], delimiter)
+        lead = pa.scalar(delimiter if header else "", TEXT)
         self._tails = pc.binary_join_element_wise(lead, tails, LINE_END, NOTHING)
         longest = pc.max(pc.binary_length(self._tails)).as_py()
         self._rows_at_once = max(1, BYTES_AT_ONCE // longest)
-        names = _quoted(pa.array([*header, *_unused(list(added), header)], TEXT))
-        out.write((",".join(names.to_pylist()) + "\n").encode())
+        names = _quoted(pa.array([*header, *new_names], TEXT), delimiter)
+        out.write((delimiter.join(names.to_pylist()) + "\n").encode())
         out.flush()
 
     def write(self, batch: Batch, leaves: Ints) -> None:
-        rows = _echo(batch.block, batch.order) if self._echoes and batch.block else None
+        rows = (
+            _echo(batch.block, batch.order, self._delimiter)
+            if self._echoes and batch.block
+            else None
+        )
         for start in range(0, batch.n_rows, self._rows_at_once):
             some = slice(start, start + self._rows_at_once)
             lines = self._tails.take(leaves[some])
@@ -51,6 +62,17 @@ class CsvWriter:
                 lines = pc.binary_join_element_wise(rows[some], lines, NOTHING)
             self._out.write(lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()])
         self._out.flush()
+
+
+def _without_formulas(columns: Sequence[Sequence[str]]) -> list[list[str]]:
+    """A label comes from someone's data, and a spreadsheet must not run it."""
+    formulas = {text for texts in columns for text in texts if FORMULA.match(text)}
+    if formulas:
+        notify(
+            f"A spreadsheet would run {listed(sorted(formulas), 3)} as a formula, so the added "
+            "columns have an apostrophe before it."
+        )
+    return [["'" + text if text in formulas else text for text in texts] for texts in columns]
 
 
 def _unused(names: Sequence[str], header: Sequence[str]) -> list[str]:
@@ -68,15 +90,15 @@ def _unused(names: Sequence[str], header: Sequence[str]) -> list[str]:
     return unused
 
 
-def _echo(block: Block, order: Sequence[int]) -> Texts:
-    """Each row as comma-separated text. Where it is that already, its bytes are reused."""
+def _echo(block: Block, order: Sequence[int], written: str) -> Texts:
+    """Each row with `written` between its cells. Where it is that already, its bytes are reused."""
     data, delimiter = block.data, block.layout.delimiter
     in_place = list(order) == list(range(block.layout.width))
-    if not in_place or (delimiter != "," and (b"," in data or b'"' in data)):
+    if not in_place or (delimiter != written and (written.encode() in data or b'"' in data)):
         cells = text_cells(block, order)
-        return _joined([cells[position] for position in order])
-    if delimiter != ",":
-        data = data.replace(delimiter.encode(), b",")
+        return _joined([cells[position] for position in order], written)
+    if delimiter != written:
+        data = data.replace(delimiter.encode(), written.encode())
     # Rows and line ends alternate.
     offsets = np.column_stack([block.starts, block.stops]).ravel()
     pieces = pa.LargeStringArray.from_buffers(
@@ -85,16 +107,20 @@ def _echo(block: Block, order: Sequence[int]) -> Texts:
     return pieces.take(np.arange(0, len(offsets), 2))
 
 
-def _joined(columns: Sequence[Texts]) -> Texts:
-    return pc.binary_join_element_wise(*map(_quoted, columns), COMMA)
+def _joined(columns: Sequence[Texts], delimiter: str) -> Texts:
+    quoted = [_quoted(cells, delimiter) for cells in columns]
+    return pc.binary_join_element_wise(*quoted, pa.scalar(delimiter, TEXT))
 
 
-def _quoted(cells: Texts) -> Texts:
+def _quoted(cells: Texts, delimiter: str) -> Texts:
     """Quotes around the cells that need them. The bytes are searched whole, for speed."""
     _, offsets, data = cells.buffers()
     codes = np.frombuffer(data or b"", np.uint8)
     special = (
-        (codes == ord(",")) | (codes == ord('"')) | (codes == ord("\n")) | (codes == ord("\r"))
+        (codes == ord(delimiter))
+        | (codes == ord('"'))
+        | (codes == ord("\n"))
+        | (codes == ord("\r"))
     )
     if not special.any():
         return cells

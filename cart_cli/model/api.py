@@ -66,7 +66,7 @@ def fit(
         return fit_on_cluster(cluster, bins, validation, request)
     if bins is not None:
         raise OptionError("--bins is for --cluster. Without it, every threshold is tried.")
-    table = read_training(data, Roles(**for_roles), reading)
+    table = read_training(data, Roles(**for_roles), reading, settings.jobs)
     held_out = None
     if validation is not None:
         held_out = read_labelled(
@@ -76,6 +76,7 @@ def fit(
             reading,
             table.weights_name,
             weights_optional=True,
+            jobs=settings.jobs,
         )
     if progress:
         progress(0.0)

@@ -1,7 +1,6 @@
 """A trained model: the columns that it reads, and the tree."""
 
 import os
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from cart_cli.arrays import Floats, Ints
 from cart_cli.core.route import Router
 from cart_cli.core.tree import Tree
+from cart_cli.data.labels import typed_labels
 from cart_cli.data.schema import Column, Kind, Task
 from cart_cli.errors import OptionError
 from cart_cli.model.record import Record
@@ -45,13 +45,8 @@ class Model:
 
     @property
     def classes(self) -> NDArray[Any]:
-        """The labels, typed so that they compare equal to the column as pandas would read it."""
-        labels = self.target.levels
-        if all(label.lower() in ("true", "false") for label in labels):
-            return np.array([label.lower() == "true" for label in labels], np.bool_)
-        if all(re.fullmatch(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?", label) for label in labels):
-            return np.array([float(label) if "." in label else int(label) for label in labels])
-        return np.array(labels, object)
+        """The labels, typed so that they compare equal to the cells of the target column."""
+        return typed_labels(self.target)
 
     def apply(self, data: "Source", **reading: Any) -> Ints:
         """The leaf that each row reaches, numbered as `cart show` does."""

@@ -96,3 +96,13 @@ def test_without_the_extra_only_the_option_fails(samples, tmp_path):
     done = subprocess.run([*command, "-o", tmp_path / "m.pkl"], capture_output=True, text=True)
     assert done.returncode == 1
     assert 'pip install ".[cluster]"' in done.stderr
+
+
+def test_two_runs_on_one_scheduler_get_their_own_results(tmp_path):
+    with (
+        dask_cluster(tmp_path, 1, "--no-nanny") as (address, _),
+        connection.connected(address, None) as first,
+        connection.connected(address, None) as second,
+    ):
+        futures = first.shared("first"), second.shared("second")
+        assert (first.result(futures[0]), second.result(futures[1])) == ("first", "second")

@@ -113,3 +113,10 @@ def test_dates_in_an_unknown_format_get_a_notice(column, notices):
     assert column(cells) == cells
     assert "--date-format" in notices()
     assert column(cells, date_format="%Y-%m-%d %Hh%M")[0] == "2024-01-01 10:30:00"
+
+
+@pytest.mark.parametrize("word", ["today", "now"])
+def test_a_word_is_never_read_from_the_clock(column, word):
+    cells = [f"{day:02}.01.2024" for day in range(1, 31)]
+    with pytest.raises(DataError, match=f"line 32, column 'x': '{word}'"):
+        column([*cells, word], date_format="%d.%m.%Y")

@@ -2,11 +2,14 @@
 
 import datetime
 import io
+import pickle
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
+import cart_cli
 from cart_cli.errors import DataError
 
 TEXT = """n,whole,flag,sometimes,grade,word,day,time,y
@@ -77,3 +80,30 @@ def test_text_takes_the_models_decimal_mark_and_floats_do_not(read, stream):
     columns = read("x;z;y\n1.234,5;1,5;a\n").features
     frame = pd.DataFrame({"x": ["1.234"], "z": pd.Series([1.234], dtype=object)})
     assert stream(frame, columns) == {"x": [1234], "z": [1.234]}
+
+
+@pytest.mark.parametrize("kind", [pa.list_(pa.int64()), pa.struct([("a", pa.int64())])])
+def test_a_column_of_lists_is_text(read, kind):
+    cells = [[1], [2], [1]] if pa.types.is_list(kind) else [{"a": 1}, {"a": 2}, {"a": 1}]
+    frame = pd.DataFrame({"x": pd.array(cells, pd.ArrowDtype(kind)), "y": "a"})
+    assert read(frame).values[0].tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        *(["1", "2"], ["true", "false"], [1, 2], [0.5, 1e30], [True, False], [2**60, 2**60 + 1]),
+        *(pd.Categorical(["1", "2"]), pd.Categorical([1, 2]), pd.Series([1, 2], dtype=object)),
+        *(pd.array([True, False]), pd.to_datetime(["2024-01-31", "2024-02-01"])),
+    ],
+)
+def test_labels_come_back_as_the_frame_gave_them(labels):
+    frame = pd.DataFrame({"x": [0.5, 1.5], "y": labels})
+    model = cart_cli.train(frame, "y", prune="none", task="classification")
+    assert (pickle.loads(pickle.dumps(model)).predict(frame) == frame.y).all()
+
+
+@pytest.mark.parametrize("labels", ["+1 -1", "01 02", "1e3 .5", "TRUE false", "1 a", "1. 2."])
+def test_labels_from_a_file_come_back_as_pandas_reads_them(file, labels):
+    path = file("x,y\n0.5,{}\n1.5,{}\n".format(*labels.split()))
+    assert (cart_cli.train(path, "y", prune="none").predict(path) == pd.read_csv(path).y).all()

@@ -141,7 +141,11 @@ def test_another_separator_can_be_given(read, contents):
 
 
 @pytest.mark.parametrize(
-    "options", [{"delimiter": "::"}, {"decimal": ";"}, {"encoding": "hex"}, {"date_format": "DD"}]
+    "options",
+    [
+        *({"delimiter": "::"}, {"decimal": ";"}, {"date_format": "DD"}, {"na": ["\udcff"]}),
+        *({"encoding": "hex"}, {"encoding": "locale"}, {"date_format": "%d\udcff"}),
+    ],
 )
 def test_a_malformed_option_is_refused(read, options):
     with pytest.raises(OptionError, match="--"):

@@ -153,3 +153,39 @@ def test_rows_from_a_slow_pipe_come_before_it_ends(read, pipe):
         found += batch.values[0].tolist()
         answered.set()
     assert (found, waits) == ([1, 2], [True])
+
+
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz"])
+@pytest.mark.parametrize("padding", [0, 4, 70_000])
+def test_every_stream_of_a_compressed_file_is_read(read, contents, file, suffix, padding):
+    first, second = (PACKERS[suffix](text.encode()) for text in ("x,y\n1,café\n", "2,thé\n"))
+    gap = bytes(padding)
+    assert contents(read(file(first + gap + second + gap, f"t.csv.{suffix}"))) == EXPECTED
+    with pytest.raises(DataError, match="damaged"):
+        read(file(first + gap + b"?" + second[1:], f"t.csv.{suffix}"))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="pipes always block here")
+def test_a_pause_is_not_the_end_of_a_non_blocking_input(read, contents, monkeypatch):
+    reading, writing = os.pipe()
+    os.set_blocking(reading, False)
+    os.write(writing, "x,y\n1,café\n".encode())
+
+    def finish():
+        os.write(writing, "2,thé\n".encode())
+        os.close(writing)
+
+    threading.Timer(0.2, finish).start()
+    with open(reading) as stdin:
+        monkeypatch.setattr("sys.stdin", stdin)
+        assert contents(read(["-"])) == EXPECTED
+        assert not os.get_blocking(reading)
+
+
+@pytest.mark.parametrize("line", ["\n", ",\r\n"])
+def test_endless_empty_lines_are_refused(read, echo, monkeypatch, line):
+    monkeypatch.setattr("cart_cli.data.limits.MAX_EMPTY_LINES", 100)
+    assert len(read(TEXT + line * 100).y) == 2
+    for reader in (read, echo):
+        with pytest.raises(DataError, match="empty lines"):
+            reader(TEXT + line * 200 + "3,thé\n")

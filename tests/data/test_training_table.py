@@ -122,3 +122,18 @@ def test_absent_weights_are_an_error_unless_optional(read, file):
     assert read_labelled(*arguments, weights_optional=True).weights is None
     with pytest.raises(DataError, match="No column 'w'"):
         read_labelled(*arguments)
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+@pytest.mark.parametrize("code", ["-200", "-200,0", "-200.00"])
+@pytest.mark.parametrize("n_values", [2, 30])
+def test_a_code_for_missing_is_a_blank_target_however_it_is_written(
+    read, file, delimiter, code, n_values
+):
+    labels = ["-200,0", "-200"] + [f"{row % n_values},5" for row in range(30)]
+    text = f"x{delimiter}y\n" + "".join(f'1{delimiter}"{label}"\n' for label in labels)
+    table = read(text, na=(code,))
+    assert (table.n_blank_target, len(np.unique(table.y))) == (2, n_values)
+    assert np.isfinite(table.y).all()
+    again = read_labelled(file(text), table.features, table.target, ReadOptions())
+    assert again.y.tolist() == table.y.tolist()
