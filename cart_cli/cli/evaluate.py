@@ -13,7 +13,7 @@ from cart_cli.cli.options import (
     open_model,
     reading_options,
 )
-from cart_cli.cli.output import print_json
+from cart_cli.cli.output import VIEW, check_output, print_json
 
 
 @click.command(cls=SectionedCommand)
@@ -34,6 +34,7 @@ def evaluate(model_path: str, data: tuple[str, ...], as_json: bool, **options: A
       cart evaluate model.pkl test.csv
       cart evaluate model.pkl test.csv --importance --json
     """
+    check_output(None, [model_path, *(data or ["-"])], VIEW)
     source = data_source(data, model_path)
     model = open_model(model_path)
 

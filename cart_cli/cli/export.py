@@ -1,24 +1,33 @@
 """`cart export`"""
 
-import os
 import sys
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
 import click
 
 from cart_cli.cli.options import FILE, model_argument, open_model
-from cart_cli.cli.output import check_output, is_standard_output, open_output
+from cart_cli.cli.output import check_output, is_standard_output, named_content, open_output
 from cart_cli.errors import OptionError
 from cart_cli.notices import notify
 
-if TYPE_CHECKING:
-    from cart_cli.model.model import Model
 
-FORMATS = ("sql", "python", "json", "dot", "svg", "html")
-EXTENSIONS = {name: name for name in FORMATS} | {"py": "python", "gv": "dot", "htm": "html"}
+class Format(NamedTuple):
+    content: str  # as in `output.ENDINGS`
+    writer: str  # the function under `render` that gives the lines, imported when it is needed
+    options: tuple[str, ...] = ()
+
+
+FORMATS = {
+    "sql": Format("SQL", "code.sql:sql_lines", ("table", "dialect")),
+    "python": Format("Python", "code.python:python_lines"),
+    "json": Format("JSON", "document:tree_json_lines", ("depth",)),
+    "dot": Format("DOT", "pictures.dot:dot_lines", ("depth",)),
+    "svg": Format("SVG", "pictures.svg:svg_lines", ("depth",)),
+    "html": Format("HTML", "pictures.page:page_lines", ("depth",)),
+}
 DIALECTS = ("sqlite", "duckdb", "postgresql", "postgres", "spark")
-APPLIES_TO = {"depth": ("json", "dot", "svg", "html"), "table": ("sql",), "dialect": ("sql",)}
 MOST_LEAVES_ON_A_SLIDE = 40
 
 
@@ -27,7 +36,7 @@ MOST_LEAVES_ON_A_SLIDE = 40
 @click.option(
     "--format",
     "kind",
-    type=click.Choice(FORMATS, case_sensitive=False),
+    type=click.Choice(list(FORMATS), case_sensitive=False),
     help="Default: from the extension of -o.",
 )
 @click.option("-o", "--output", metavar="FILE", type=FILE, help="Default: standard output.")
@@ -51,15 +60,16 @@ def export(model_path: str, kind: str | None, output: str | None, **options: Any
     kind = kind or _kind_of(output)
     options = {name: value for name, value in options.items() if value is not None}
     for name in options:
-        if kind not in APPLIES_TO[name]:
-            raise OptionError(f"--{name} applies to {', '.join(APPLIES_TO[name])}, not to {kind}.")
+        if name not in FORMATS[kind].options:
+            kinds = ", ".join(other for other in FORMATS if name in FORMATS[other].options)
+            raise OptionError(f"--{name} applies to {kinds}, not to {kind}.")
     if not all(options.get("table", "data").split(".")):
         raise OptionError("--table takes a name such as orders or sales.orders.")
-    check_output(output, [model_path])
+    check_output(output, [model_path], FORMATS[kind].content)
     model = open_model(model_path)
 
     # Whole before any is written, so that a refusal leaves no part of a program in a pipe.
-    lines = list(_lines(model, kind, options))
+    lines = list(resolve_name(f"cart_cli.render.{FORMATS[kind].writer}")(model, **options))
     if is_standard_output(output) and sys.stdout.isatty():
         lines = _inert(lines)
     with open_output(output) as file:
@@ -69,41 +79,16 @@ def export(model_path: str, kind: str | None, output: str | None, **options: Any
 
 
 def _kind_of(output: str | None) -> str:
-    extension = os.path.splitext(output or "")[1][1:].lower()
-    if extension in ("png", "pdf", "jpg", "jpeg"):
-        raise OptionError(f"cart writes no {extension}. Export an .svg picture, and convert that.")
-    if extension not in EXTENSIONS:
-        raise OptionError(
-            f"Choose a format with --format {'|'.join(FORMATS)},"
-            " or give -o a file that ends in .sql, .py, .json, .dot, .svg or .html."
-        )
-    return EXTENSIONS[extension]
-
-
-def _lines(model: "Model", kind: str, options: dict[str, Any]) -> Iterator[str]:
-    if kind == "sql":
-        from cart_cli.render.code.sql import sql_lines
-
-        return sql_lines(model, **options)
-    if kind == "python":
-        from cart_cli.render.code.python import python_lines
-
-        return python_lines(model)
-    if kind == "json":
-        from cart_cli.render.document import json_lines, tree_document
-
-        return json_lines(tree_document(model, **options))
-    if kind == "dot":
-        from cart_cli.render.pictures.dot import dot_lines
-
-        return dot_lines(model, **options)
-    if kind == "svg":
-        from cart_cli.render.pictures.svg import svg_lines
-
-        return svg_lines(model, **options)
-    from cart_cli.render.pictures.page import page_lines
-
-    return page_lines(model, **options)
+    content = named_content(output)
+    if content in ("PNG", "PDF", "JPEG"):
+        raise OptionError(f"cart writes no {content}. Export an .svg picture, and convert that.")
+    for kind in FORMATS:
+        if FORMATS[kind].content == content:
+            return kind
+    raise OptionError(
+        f"Choose a format with --format {'|'.join(FORMATS)},"
+        " or give -o a file that ends in .sql, .py, .json, .dot, .svg or .html."
+    )
 
 
 def _inert(lines: Iterable[str]) -> list[str]:

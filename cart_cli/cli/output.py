@@ -5,31 +5,76 @@ import math
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import BinaryIO, TextIO
 
 from cart_cli.atomic import replacing
 from cart_cli.errors import CartError
 
+MODEL, TABLE, VIEW = "a model", "a table", "text"
+# What the ending of a file's name says that it holds. Any other ending says nothing.
+ENDINGS = {
+    MODEL: ("pkl", "pickle", "joblib"),
+    TABLE: ("csv", "tsv", "tab", "parquet", "pq", "xlsx", "xls", "gz", "bz2", "xz", "zip", "zst"),
+    "SQL": ("sql",),
+    "Python": ("py",),
+    "JSON": ("json",),
+    "DOT": ("dot", "gv"),
+    "SVG": ("svg",),
+    "HTML": ("html", "htm"),
+    "PNG": ("png",),
+    "JPEG": ("jpg", "jpeg"),
+    "PDF": ("pdf",),
+}
 
-def check_output(path: str | None, inputs: Iterable[str | None]) -> None:
-    """Refuse, before any work, a path that cannot be written or that is one of the inputs."""
-    if path is None or path == "-":
-        if _is_among(_status(sys.stdout), inputs):
-            raise CartError("Standard output is an input of this command. Send it to another file.")
-        return
+
+def named_content(path: str | None) -> str | None:
+    """The key of `ENDINGS` that the name stands for."""
+    ending = os.path.splitext(path or "")[1][1:].lower()
+    return next((content for content, endings in ENDINGS.items() if ending in endings), None)
+
+
+def check_output(
+    path: str | None, inputs: Sequence[str | None], content: str = TABLE, force: bool = False
+) -> None:
+    """Refuse, before any work, to write `content` where it cannot go or where it would do harm.
+
+    A result never goes to an input of the command, nor to a file of another kind. A model is known
+    by its first bytes, and anything else by its name. `force` lets a model replace any kind.
+    """
+    standard_output = _status(sys.stdout)
+    if _is_among(standard_output, inputs):
+        raise CartError("Standard output is an input of this command. Send it to another file.")
+    if _has_content(standard_output):
+        if _is_model(f"/dev/fd/{sys.stdout.fileno()}"):
+            raise CartError("Standard output is a cart model. Send it to another file.")
+        if content == MODEL and is_standard_output(path):
+            raise CartError("Standard output is not empty, and a model needs a file to itself.")
+    if path is not None and path != "-" and (fault := _fault(path, inputs, content, force)):
+        raise CartError(f"{fault}. Choose another file with -o.")
+
+
+def _fault(path: str, inputs: Sequence[str | None], content: str, force: bool) -> str | None:
+    status, folder = _status(path), os.path.dirname(os.path.realpath(path))
     if os.path.isdir(path) or not os.path.basename(path):
-        raise CartError(f"-o takes the name of a file, not of a folder: '{path}'.")
-    if _is_among(_status(path), inputs):
-        raise CartError(f"{path} is an input of this command. Choose another file with -o.")
-    if os.path.exists(path) and not os.access(path, os.W_OK):
-        raise CartError(f"{path} is read-only. Choose another file with -o.")
-    if os.path.isfile(path) or not os.path.exists(path):
-        folder = os.path.dirname(os.path.realpath(path))
-        if not os.access(folder, os.W_OK):
-            fault = "is read-only" if os.path.isdir(folder) else "does not exist"
-            raise CartError(f"The folder {folder} {fault}. Choose another place with -o.")
+        return f"'{path}' names a folder"
+    if _is_among(status, inputs):
+        return f"{path} is an input of this command"
+    if status and not os.access(path, os.W_OK):
+        return f"{path} is read-only"
+    if (not status or os.path.isfile(path)) and not os.access(folder, os.W_OK):
+        return (
+            f"The folder {folder} {'is read-only' if os.path.isdir(folder) else 'does not exist'}"
+        )
+    if content == MODEL:
+        if _has_content(status) and not (force or _is_model(path)):
+            return f"{path} exists and is not a cart model, so only --force replaces it"
+    elif _has_content(status) and _is_model(path):
+        return f"{path} is a cart model"
+    elif (named := named_content(path)) not in (None, content):
+        return f"The name {path} is for {named}, and this command writes {content}"
+    return None
 
 
 def is_standard_output(path: str | None) -> bool:
@@ -64,12 +109,27 @@ def _with_nulls(value: object) -> object:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _is_among(output: os.stat_result | None, inputs: Iterable[str | None]) -> bool:
+def _has_content(status: os.stat_result | None) -> bool:
+    """An empty file, as `mktemp` leaves, holds nothing to lose."""
+    return status is not None and stat.S_ISREG(status.st_mode) and status.st_size > 0
+
+
+def _is_model(path: str) -> bool:
+    from cart_cli.model.storage import is_model
+
+    with suppress(OSError):
+        return is_model(path)
+    return False
+
+
+def _is_among(output: os.stat_result | None, inputs: Sequence[str | None]) -> bool:
     if output is None or not stat.S_ISREG(output.st_mode):
         return False
-    from cart_cli.data.sources import paths_of
+    paths = [name for name in inputs if name]
+    if not all(path == "-" or os.path.exists(path) for path in paths):
+        from cart_cli.data.sources import paths_of
 
-    paths = [path for name in inputs if name for path in paths_of(name)]
+        paths = paths_of(paths)
     return any(_are_one_file(output, _status(sys.stdin if p == "-" else p)) for p in paths)
 
 

@@ -5,6 +5,7 @@ import sys
 import click
 
 from cart_cli.cli.options import json_option, model_argument, open_model
+from cart_cli.cli.output import VIEW, check_output
 from cart_cli.errors import OptionError
 
 
@@ -32,6 +33,7 @@ def show(
         raise OptionError(f"--{view} and --{others[0]} are separate views. Choose one.")
     if view in ("importance", "pruning") and (depth is not None or node is not None):
         raise OptionError(f"--{view} is about the whole tree, so it takes no --depth or --node.")
+    check_output(None, [model_path], VIEW)
     model = open_model(model_path)
     node = node or 0
     if node >= model.tree.n_nodes:

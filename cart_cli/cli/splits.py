@@ -13,7 +13,7 @@ from cart_cli.cli.options import (
     json_option,
     reading_options,
 )
-from cart_cli.cli.output import print_json
+from cart_cli.cli.output import VIEW, check_output, print_json
 
 
 @click.command(cls=SectionedCommand)
@@ -51,6 +51,7 @@ def splits(
       cart splits iris.csv --target Species
       cart splits iris.csv --target Species --criterion entropy --at 'Petal.Width<1.5'
     """
+    check_output(None, data, VIEW)
     source = data_source(data)
 
     from cart_cli.data.options import ReadOptions, Roles

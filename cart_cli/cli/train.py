@@ -1,6 +1,5 @@
 """`cart train`"""
 
-import os
 import sys
 from typing import Any
 
@@ -16,8 +15,8 @@ from cart_cli.cli.options import (
     reading_options,
     section,
 )
-from cart_cli.cli.output import check_output, is_standard_output, open_output, print_json
-from cart_cli.errors import CartError, OptionError
+from cart_cli.cli.output import MODEL, check_output, is_standard_output, open_output, print_json
+from cart_cli.errors import OptionError
 
 growth, pruning = section("Growth"), section("Pruning")
 weighting, running = section("Weights"), section("Options")
@@ -125,11 +124,9 @@ def train(
       cart train 'sales/*.csv' --target price --max-depth 4 -o price.pkl
     """
     piped = is_standard_output(output)
-    check_output(output, [*data, options["validation"]])
+    check_output(output, [*data, options["validation"]], MODEL, force)
     if piped and sys.stdout.isatty():
         raise OptionError("A model is not text. Name a file with -o, or pipe it to a command.")
-    if not (piped or force):
-        _check_replaceable(output)
     source = data_source(data, options["validation"])
     typing = "-" in (*data, options["validation"]) and sys.stdin.isatty()
 
@@ -148,14 +145,3 @@ def train(
         print_json(summary.as_data(training, saved_as), stderr=piped)
     elif not quiet:
         print_lines(summary.summary_lines(training, saved_as), stderr=piped)
-
-
-def _check_replaceable(path: str) -> None:
-    from cart_cli.model.storage import is_model
-
-    # An empty file, as `mktemp` leaves, holds nothing to lose.
-    if os.path.isfile(path) and os.path.getsize(path) and not is_model(path):
-        raise CartError(
-            f"{path} exists and is not a cart model. "
-            "Choose another file with -o, or replace it with --force."
-        )

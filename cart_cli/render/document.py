@@ -32,6 +32,10 @@ def json_lines(document: Object) -> Iterator[str]:
     yield "}"
 
 
+def tree_json_lines(model: Model, depth: int | None = None) -> Iterator[str]:
+    return json_lines(tree_document(model, depth))
+
+
 def tree_document(model: Model, depth: int | None = None, node: int = 0) -> Object:
     view, figures = View(Branches(model.tree), depth, node), Figures(model)
     nodes = []

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from cart_cli.data.schema import Task
 from cart_cli.model.evaluation import Evaluation
 from cart_cli.model.model import Model
-from cart_cli.render.figures import counted, number_format
+from cart_cli.render.figures import NEGLIGIBLE, counted, denoised, figure, number_format
 from cart_cli.render.importance import permutation_lines
 from cart_cli.render.palette import class_style
 from cart_cli.render.terminal import Line, dim, note, screen_width, table, visible, width
@@ -86,8 +86,7 @@ def score_texts(tree: dict[str, float], baseline: dict[str, float]) -> dict[str,
     for name, ours in tree.items():
         theirs = baseline[name]
         if name in ("rmse", "mae"):
-            style = number_format(min(ours, theirs) or max(ours, theirs), max(ours, theirs))
-            texts[name] = _figure(ours, style), _figure(theirs, style)
+            texts[name] = _error_text(ours, theirs), _error_text(theirs, ours)
         elif name.endswith("accuracy"):
             texts[name] = _share(ours), _share(theirs)
         else:
@@ -95,9 +94,20 @@ def score_texts(tree: dict[str, float], baseline: dict[str, float]) -> dict[str,
     return texts
 
 
+def _error_text(error: float, other: float) -> str:
+    """To the same decimals as `other`, unless the two are far apart."""
+    least, largest = sorted((error, other))
+    if least > largest / 100:
+        return _figure(error, number_format(least, largest))
+    if 0 < error < NEGLIGIBLE * other < math.inf and error < 1e-3:
+        return f"<{10.0 ** math.ceil(math.log10(min(NEGLIGIBLE * other, 1e-3))):g}"
+    return _figure(error, number_format(error or other, error or other))
+
+
 def baseline_answer(model: Model, baseline: Sequence[float]) -> str:
     if model.task is Task.REGRESSION:
-        return f"{baseline[0]:,.0f}" if 1e5 <= abs(baseline[0]) < 1e15 else f"{baseline[0]:,.5g}"
+        mean = denoised(baseline[0], model.tree.impurity[0])
+        return figure(mean, ",.0f" if abs(mean) >= 1e5 else ",.5g")
     return visible(model.target.levels[baseline.index(max(baseline))])
 
 
@@ -138,7 +148,7 @@ def _confusion_lines(evaluation: Evaluation) -> Iterator[Line]:
 
 
 def _figure(value: float, style: str) -> str:
-    return UNDEFINED if math.isnan(value) else format(value, style)
+    return UNDEFINED if math.isnan(value) else figure(value, style)
 
 
 def _share(value: float) -> str:
@@ -147,7 +157,7 @@ def _share(value: float) -> str:
 
 
 def _amount(value: float) -> str:
-    return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
+    return figure(value, ",.0f" if value >= 1000 else ".4g")
 
 
 def _amount_word(evaluation: Evaluation) -> str:

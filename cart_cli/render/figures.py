@@ -9,6 +9,9 @@ from cart_cli.model.model import Model
 from cart_cli.render.palette import ACCENT_STYLE, class_style
 from cart_cli.render.terminal import visible
 
+# A figure below this share of those around it is rounding noise, and earns no more digits.
+NEGLIGIBLE = 1e-6
+
 
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
@@ -31,6 +34,15 @@ def number_format(scale: float, largest: float) -> str:
     if decimals <= 7 and largest < 1e15:
         return f"z,.{max(decimals, 0)}f"
     return f".{min(max(decimals + math.floor(math.log10(largest)), 2), 16)}e"
+
+
+def figure(value: float, style: str) -> str:
+    """`value` in `style`, unless that would be a long run of digits."""
+    return format(value, ".3g" if abs(value) >= 1e15 and style.endswith("f") else style)
+
+
+def denoised(mean: float, variance: float) -> float:
+    return 0.0 if abs(mean) < NEGLIGIBLE * math.sqrt(max(variance, 0)) < math.inf else mean
 
 
 def headline(model: Model) -> str:
@@ -63,7 +75,7 @@ class Figures:
         self.observed = tree.observed
         self._variance = tree.impurity
         sizes = np.sort(np.abs(tree.predicted[:, 0]))
-        scales = [self.deviation(0), float(sizes[len(sizes) // 2])]
+        scales = [self.deviation(0), denoised(float(sizes[len(sizes) // 2]), tree.impurity[0])]
         self._format = number_format(min(filter(None, scales), default=0), float(sizes[-1]))
 
     def number(self, value: float) -> str:

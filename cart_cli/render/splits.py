@@ -7,7 +7,7 @@ from cart_cli.data.schema import Column, Kind
 from cart_cli.model.proposals import Proposal
 from cart_cli.model.splits import Split, Splitter
 from cart_cli.render.conditions import Branches
-from cart_cli.render.figures import counted, percent
+from cart_cli.render.figures import counted, denoised, percent
 from cart_cli.render.palette import ACCENT_STYLE
 from cart_cli.render.terminal import Line, bar, dim, note, screen_width, table, width, wrapped
 from cart_cli.render.wording import level_text, name_text, threshold_text, words
@@ -61,7 +61,8 @@ def working_lines(splitter: Splitter, proposals: Sequence[Proposal]) -> Iterator
         rows = [[dim(text) for text in headings]]
         for node, side in enumerate(["all rows", *sides][: stump.n_nodes]):
             weight, observed = stump.weight[node], stump.observed[node]
-            amounts = [f"{x:.8g}" for x in (observed * weight if classes else observed)]
+            mean = denoised(observed[0], stump.impurity[node])
+            amounts = [f"{x:.8g}" for x in (observed * weight if classes else [mean])]
             sizes = [f"{stump.rows[node]:,}", f"{weight:.8g}" * weighted]
             rows.append([side, *sizes, format(stump.impurity[node], number), *amounts])
         if position:

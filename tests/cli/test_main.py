@@ -7,7 +7,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from cart_cli.cli.main import COMMANDS
+from cart_cli.cli.commands import COMMANDS
 from cart_cli.model import api
 
 
