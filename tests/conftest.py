@@ -1,4 +1,5 @@
 import io
+import itertools
 import os
 import sys
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import NamedTuple
 import pytest
 
 from cart_cli.cli.main import run
+from cart_cli.core import cache, compiling
+from cart_cli.core.engine import WORTH_COMPILING, Engine
 
 SAMPLES = Path(__file__).parent.parent / "sample_data"
 
@@ -28,6 +31,46 @@ def stream(content=b""):
 def written(text):
     text.flush()
     return text.buffer.raw.getvalue()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def engine_without_a_past(cache_homes):
+    """In this process, a job runs compiled or plain by its own size alone.
+
+    A kernel is compiled once, with no notice for whichever test comes first. One that cannot be
+    compiled fails the test: it would pass unseen as plain Python.
+    """
+
+    def for_work(work, threads):
+        return Engine(work > WORTH_COMPILING, threads)
+
+    def fail(error):
+        compiling._results.popitem()  # so that the next test to need it fails too
+        raise error
+
+    folder = Path(next(cache_homes), "cart", cache.folder().name)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cache, "folder", lambda: folder)
+        patch.setattr(Engine, "for_work", staticmethod(for_work))
+        patch.setattr(compiling, "notify", lambda message: None)
+        patch.setattr(compiling, "_report_failure", fail)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_homes(tmp_path_factory):
+    """Unused places for a cache. The first is for the fixtures that outlive a test."""
+    parent = tmp_path_factory.mktemp("caches")
+    homes = (str(parent / str(number)) for number in itertools.count())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", next(homes))
+        yield homes
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(cache_homes, monkeypatch):
+    """The processes that a test starts, workers too, find neither the user's cache nor a test's."""
+    monkeypatch.setenv("XDG_CACHE_HOME", next(cache_homes))
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import itertools
 import math
 import os
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -12,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from cart_cli.arrays import Ints
-from cart_cli.core import compiling
+from cart_cli.core import cache, compiling
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -37,11 +38,17 @@ class Engine:
     @classmethod
     def for_work(cls, work: float, threads: int | None) -> "Engine":
         cls._work_so_far = work = cls._work_so_far + work
-        worth_it = work > WORTH_COMPILING or (work > WORTH_LOADING and compiling.is_cached())
+        worth_it = work > WORTH_COMPILING or (work > WORTH_LOADING and bool(cache.names()))
         engine = cls(worth_it or compiling.is_loaded(), threads)
         # The estimate of the work is far too low for a very deep tree.
         engine._patience_ends = time.monotonic() + PATIENCE_SECONDS
         return engine
+
+    @staticmethod
+    def warm_up() -> None:
+        """Starts loading numba on another thread, for a caller who knows that much work is near."""
+        # Not a daemon: a process that ends while a thread is inside LLVM can crash.
+        threading.Thread(target=compiling.warm_up).start()
 
     @property
     def threads(self) -> int:
@@ -49,9 +56,9 @@ class Engine:
 
     def run(self, kernel: Callable[..., Result], *arguments: Any) -> Result:
         self._compiled = self._compiled or time.monotonic() > self._patience_ends
-        if self._compiled:
-            kernel = compiling.compiled(kernel, arguments)
-            return kernel(*arguments)
+        if self._compiled and (code := compiling.compiled(kernel, arguments)):
+            result: Result = code(*arguments)
+            return result
         return kernel(*map(_with_plain_numbers, arguments))
 
     def each(self, function: Callable[[Item], None], items: Iterable[Item]) -> None:

@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 
 from cart_cli.core.engine import Engine
 from cart_cli.core.frontier import SortedFrontier
@@ -29,6 +30,16 @@ def random_table(seed, n_rows=None):
     weights = rng.uniform(0.1, 5, n_rows) if rng.random() < 0.5 else None
     table = Table(values, n_levels, np.zeros(len(values)), y, n_classes, weights)
     return table, int(rng.choice([GINI, ENTROPY])) if n_classes else VARIANCE
+
+
+def frame_of(table):
+    columns = {
+        f"x{i}": pd.Series(x).map("level {:g}".format, na_action="ignore") if levels else x
+        for i, (x, levels) in enumerate(zip(table.values, table.n_levels, strict=True))
+    }
+    noise = np.nan_to_num(table.values[0]) * (table.y > 0)
+    y = (table.y + (noise > 0.5)) % table.n_classes if table.n_classes else table.y + noise
+    return pd.DataFrame({**columns, "y": y, "w": 1 if table.weights is None else table.weights})
 
 
 def fit(table, criterion, engine=None, **limits):

@@ -1,43 +1,33 @@
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import cart_cli
-from cart_cli.core import engine, frontier
+from cart_cli.core import cache, engine, frontier
 from cart_cli.core.engine import Engine
 from cart_cli.core.sorting import pack_words
-from tests.core.oracle import random_table
+from tests.core.oracle import frame_of, random_table
 
-SORT_ONE_COLUMN = """
-import numpy as np
+TRAIN_COMPILED = """
+import sys, cart_cli
 from cart_cli.core.engine import Engine
-from cart_cli.core.sorting import pack_words
-words = np.empty(2, np.int64)
-Engine(compiled=True).run(pack_words, np.array([8, 4]), 2, words)
-print(*words)
+Engine.warm_up()
+Engine.for_work = lambda work, threads: Engine(compiled=True)
+cart_cli.train(sys.argv[1], "species").save(sys.argv[2])
 """
 
 
-def frame_of(table):
-    columns = {
-        f"x{i}": pd.Series(x).map("level {:g}".format, na_action="ignore") if levels else x
-        for i, (x, levels) in enumerate(zip(table.values, table.n_levels, strict=True))
-    }
-    noise = np.nan_to_num(table.values[0]) * (table.y > 0)
-    y = (table.y + (noise > 0.5)) % table.n_classes if table.n_classes else table.y + noise
-    return pd.DataFrame({**columns, "y": y, "w": 1 if table.weights is None else table.weights})
-
-
-@pytest.mark.parametrize("seed", range(16))
-def test_every_way_of_running_gives_the_same_bytes(seed, monkeypatch, tmp_path):
+@pytest.mark.parametrize(("seed", "n_rows"), list(enumerate([200] * 12 + [2200] * 8)))
+def test_every_way_of_running_gives_the_same_bytes(seed, n_rows, monkeypatch, tmp_path):
     # Small enough pieces that even this table is shared among threads.
     monkeypatch.setattr(engine, "WORTH_A_THREAD", 20)
     monkeypatch.setattr(frontier, "SMALLEST_TASK", 100)
-    table, _ = random_table(seed, n_rows=200)
+    table, _ = random_table(seed, n_rows)
     options = {"weights": "w"} if table.weights is not None else {"ignore": "w"}
     options["prune"] = ("auto", "none")[seed % 2]
     files = set()
@@ -55,30 +45,43 @@ def test_a_kernel_is_compiled_again_for_other_kinds_of_array():
         assert list(words) == [8, 5]
 
 
-def run_with_cache(folder, program=SORT_ONE_COLUMN):
-    environment = {**os.environ, "XDG_CACHE_HOME": str(folder)}
-    command = [sys.executable, "-c", program]
-    return subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+def python(*arguments, **variables):
+    command = [sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
 
 
-def test_compiling_is_announced_once_and_survives_a_damaged_cache(tmp_path):
-    assert "Compiling" in run_with_cache(tmp_path).stderr
-    assert run_with_cache(tmp_path).stderr == ""
-    files = list(tmp_path.rglob("*.nb?"))
-    assert files
-    for file in files:
-        file.write_bytes(file.read_bytes()[:40])
-    assert run_with_cache(tmp_path).stdout == "8 5\n"
+def test_no_kernel_reaches_outside_an_array():
+    script = Path(__file__).with_name("within_bounds.py")
+    assert "plain Python" not in python(script, NUMBA_BOUNDSCHECK="1").stderr
 
 
-def test_a_cache_that_cannot_be_written_stops_nothing(tmp_path):
-    (tmp_path / "file").touch()
-    assert run_with_cache(tmp_path / "file").stdout == "8 5\n"
+def test_a_new_process_trains_with_the_kernels_that_this_one_kept(samples, monkeypatch, tmp_path):
+    """Loading leaves most of numba unready, so each kernel must show that it needs no more."""
+    cart_cli.train(samples / "penguins.csv", "species").save(tmp_path / "plain.pkl")
+    monkeypatch.setattr(Engine, "for_work", lambda work, threads: Engine(compiled=True))
+    cart_cli.train(samples / "penguins.csv", "species")
+    shutil.copytree(cache.folder(), Path(os.environ["XDG_CACHE_HOME"], "cart", cache.folder().name))
+    done = python("-c", TRAIN_COMPILED, samples / "penguins.csv", tmp_path / "loaded.pkl")
+    assert "Compiling" not in done.stderr
+    assert "plain Python" not in done.stderr
+    assert (tmp_path / "loaded.pkl").read_bytes() == (tmp_path / "plain.pkl").read_bytes()
 
 
-def test_iris_never_loads_numba(samples, tmp_path):
-    program = (
-        f"import sys, cart_cli; cart_cli.train({str(samples / 'iris.csv')!r}, 'Species');"
-        "print('numba' in sys.modules)"
-    )
-    assert run_with_cache(tmp_path, program).stdout == "False\n"
+def test_iris_never_loads_numba(samples):
+    program = "import sys, cart_cli; cart_cli.train(sys.argv[1], 'Species')\n"
+    program += "print('numba' in sys.modules)"
+    assert python("-c", program, samples / "iris.csv").stdout == "False\n"
+
+
+def test_warming_up_loads_numba_and_leaves_a_small_job_plain():
+    program = """
+import sys, threading
+from cart_cli.core.engine import Engine
+Engine.warm_up()
+for thread in threading.enumerate()[1:]:
+    thread.join()
+print("numba" in sys.modules, Engine.for_work(1, threads=2).threads)
+"""
+    assert python("-c", program).stdout == "True 1\n"

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeRegressor
 
+from cart_cli.core.engine import Engine
 from cart_cli.core.impurity import ENTROPY, GINI, VARIANCE
 from cart_cli.core.route import Router
 from cart_cli.core.table import Table
@@ -20,15 +21,32 @@ def same_splits(one, other):
     return all(np.array_equal(getattr(one, f), getattr(other, f), equal_nan=True) for f in fields)
 
 
+@pytest.fixture(params=[False, True], ids=["plain", "compiled"])
+def engine(request):
+    return Engine(compiled=request.param)
+
+
 @pytest.mark.parametrize("seed", range(120))
-def test_every_split_is_as_good_as_brute_force(seed):
+def test_every_split_is_as_good_as_brute_force(seed, engine):
     table, criterion = random_table(seed)
     # Ordering the levels is exact only where the smallest leaf rules no subset out.
     exact_with_min_leaf = table.n_classes > 2 or not table.n_levels.any()
     min_leaf = 1 + seed % 4 * exact_with_min_leaf
-    tree = fit(table, criterion, min_leaf=min_leaf)
+    assert_best_splits(fit(table, criterion, engine, min_leaf=min_leaf), table, criterion, min_leaf)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_compiled_splits_of_large_nodes_are_as_good_as_brute_force(seed):
+    table, criterion = random_table(seed, n_rows=3000)
+    table = table._replace(values=[column.round(2) for column in table.values])
+    tree = fit(table, criterion, Engine(compiled=True), max_depth=3)
+    assert_best_splits(tree, table, criterion, nodes=np.flatnonzero(tree.column != LEAF))
+
+
+def assert_best_splits(tree, table, criterion, min_leaf=1, nodes=None):
     reached = rows_of_nodes(tree, table)
-    for node, rows in enumerate(reached):
+    for node in range(tree.n_nodes) if nodes is None else nodes:
+        rows = reached[node]
         best = least_cost(table, criterion, rows, min_leaf)
         if tree.column[node] == LEAF:
             assert best is None or len(set(table.y[rows])) == 1
@@ -40,8 +58,8 @@ def test_every_split_is_as_good_as_brute_force(seed):
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_no_boundary_that_matters_is_skipped_in_a_long_column(seed):
-    table, criterion = random_table(seed, n_rows=(300, 1100)[seed % 2])
+def test_no_boundary_that_matters_is_skipped_in_a_long_column(seed, engine):
+    table, criterion = random_table(seed, n_rows=(300, 1100, 1024, 4000)[seed % 4])
     rng = np.random.default_rng(seed)
     x = rng.normal(size=len(table.y)).round(2)
     # A faint step, and for regression heavy tails, leave many boundaries close to the best.
@@ -49,7 +67,7 @@ def test_no_boundary_that_matters_is_skipped_in_a_long_column(seed):
     y = table.y * ~lifted if table.n_classes else table.y**3 + lifted
     x[rng.random(len(x)) < 0.1 * (seed % 3 == 0)] = np.nan
     table = numeric_table([rng.permutation(x), x], y, table.n_classes, table.weights)
-    _, left, right = rows_of_nodes(fit(table, criterion, max_depth=1), table)
+    _, left, right = rows_of_nodes(fit(table, criterion, engine, max_depth=1), table)
     found = cost(table, criterion, left) + cost(table, criterion, right)
     assert found == pytest.approx(least_cost(table, criterion, np.arange(len(x))), rel=1e-11)
 
