@@ -74,6 +74,12 @@ def empty_cache(cache_homes, monkeypatch):
 
 
 @pytest.fixture
+def compiled(monkeypatch):
+    """Every job in this process runs compiled, however small."""
+    monkeypatch.setattr(Engine, "for_work", lambda work, threads: Engine(True, threads))
+
+
+@pytest.fixture
 def cart(tmp_path, monkeypatch):
     """Runs the command in this process, in an empty folder: `cart("show", "model.pkl").out`.
 

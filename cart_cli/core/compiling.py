@@ -131,7 +131,8 @@ def _keep(name: str, result: Any) -> None:
 
 
 def _report_failure(error: Exception) -> None:
-    reason = str(error).strip().partition("\n")[0] or type(error).__name__
+    first_sentence = str(error).strip().partition("\n")[0].partition(". ")[0]
+    reason = first_sentence or type(error).__name__
     _say(f"Running as plain Python, which is far slower, because numba cannot be used: {reason}")
 
 

@@ -57,16 +57,14 @@ def test_no_kernel_reaches_outside_an_array():
     assert "plain Python" not in python(script, NUMBA_BOUNDSCHECK="1").stderr
 
 
-def test_a_new_process_trains_with_the_kernels_that_this_one_kept(samples, monkeypatch, tmp_path):
+def test_a_new_process_trains_with_the_kernels_that_this_one_kept(samples, compiled, tmp_path):
     """Loading leaves most of numba unready, so each kernel must show that it needs no more."""
-    cart_cli.train(samples / "penguins.csv", "species").save(tmp_path / "plain.pkl")
-    monkeypatch.setattr(Engine, "for_work", lambda work, threads: Engine(compiled=True))
-    cart_cli.train(samples / "penguins.csv", "species")
+    cart_cli.train(samples / "penguins.csv", "species").save(tmp_path / "here.pkl")
     shutil.copytree(cache.folder(), Path(os.environ["XDG_CACHE_HOME"], "cart", cache.folder().name))
     done = python("-c", TRAIN_COMPILED, samples / "penguins.csv", tmp_path / "loaded.pkl")
     assert "Compiling" not in done.stderr
     assert "plain Python" not in done.stderr
-    assert (tmp_path / "loaded.pkl").read_bytes() == (tmp_path / "plain.pkl").read_bytes()
+    assert (tmp_path / "loaded.pkl").read_bytes() == (tmp_path / "here.pkl").read_bytes()
 
 
 def test_iris_never_loads_numba(samples):
