@@ -5,11 +5,12 @@ import stat
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedWriter
 from typing import BinaryIO
 
-_drafts: set[str] = set()
+_drafts: dict[str, BufferedWriter | None] = {}
 _drafts_lock = threading.RLock()
-# What else must be undone if the process is stopped, such as the spill files of local workers.
+# What else to undo, last first, when a signal ends the process: no `finally` block runs then.
 CLEAN_UPS: list[Callable[[], None]] = []
 
 
@@ -47,17 +48,22 @@ def abandon_drafts() -> None:
     _drafts_lock.acquire()
     for draft in list(_drafts):
         _discard(draft)
-    for clean_up in list(CLEAN_UPS):
-        clean_up()
+    for clean_up in CLEAN_UPS[::-1]:
+        with suppress(Exception):
+            clean_up()
 
 
 def _create(draft: str) -> BinaryIO:
     with _drafts_lock:
-        _drafts.add(draft)
-        return open(draft, "xb")
+        _drafts[draft] = None  # first, as a signal may come while the file is being opened
+        file = _drafts[draft] = open(draft, "xb")  # noqa: SIM115
+        return file
 
 
 def _discard(draft: str) -> None:
-    with suppress(OSError):
-        os.unlink(draft)
-    _drafts.discard(draft)
+    with _drafts_lock:
+        with suppress(OSError):
+            if file := _drafts.get(draft):
+                file.raw.close()  # Windows cannot unlink an open file
+            os.unlink(draft)
+        _drafts.pop(draft, None)

@@ -14,6 +14,7 @@ from cart_cli.cli.options import (
     reading_options,
 )
 from cart_cli.cli.output import VIEW, check_output, print_json
+from cart_cli.render.terminal import print_lines
 
 
 @click.command(cls=SectionedCommand)
@@ -39,7 +40,6 @@ def evaluate(model_path: str, data: tuple[str, ...], as_json: bool, **options: A
     model = open_model(model_path)
 
     from cart_cli.render.evaluation import as_data, evaluation_lines
-    from cart_cli.render.terminal import print_lines
 
     evaluation = model.evaluate(source, **options)
     if as_json:

@@ -11,6 +11,7 @@ from cart_cli.cli.options import FILE, model_argument, open_model
 from cart_cli.cli.output import check_output, is_standard_output, named_content, open_output
 from cart_cli.errors import OptionError
 from cart_cli.notices import notify
+from cart_cli.render.terminal import visible
 
 
 class Format(NamedTuple):
@@ -93,7 +94,6 @@ def _kind_of(output: str | None) -> str:
 
 def _inert(lines: Iterable[str]) -> list[str]:
     """For a terminal. SQL has no portable escape for a control code, so it may hold raw ones."""
-    from cart_cli.render.terminal import visible
 
     raw = "\n".join(lines).split("\n")
     shown = [visible(line) for line in raw]

@@ -4,19 +4,15 @@ import os
 import signal
 import socket
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 from cart_cli.atomic import abandon_drafts
-from cart_cli.cli.messages import erase_progress
 
 ENDING = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
-
-# What to do before the end, last first. No `finally` block runs, so add what must be undone.
-cleanups: list[Callable[[], None]] = [erase_progress]
 
 
 @contextmanager
@@ -50,7 +46,4 @@ def _watch(listener: socket.socket) -> None:
 
 def _stop(number: int, _frame: object = None) -> NoReturn:
     abandon_drafts()  # of the handler and the watcher, only the first gets past this
-    while cleanups:
-        with suppress(Exception):
-            cleanups.pop()()
     os._exit(128 + number)

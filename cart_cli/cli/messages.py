@@ -4,34 +4,25 @@ import logging
 import os
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-import click
-
+from cart_cli.atomic import CLEAN_UPS
 from cart_cli.notices import logger
 from cart_cli.phrases import Message
-from cart_cli.render.terminal import safe
+from cart_cli.render.terminal import Line, console, print_lines
 
 # Work that ends sooner than this shows no bar.
 PATIENCE_SECONDS = 0.7
-REDRAW_SECONDS = 0.2
-BAR_WIDTH = 24
-ERASE_LINE = "\r\x1b[K"
-
-_bar_showing = threading.Event()
-_writing = threading.RLock()
+ERASE_LINE = b"\r\x1b[K"
 
 
 def report_error(cause: str, *advice: str) -> None:
-    _say("error: ", "red", cause)
-    for line in advice:
-        _say("", None, line)
+    _say([("error: ", "bold red"), (cause, "")], *advice)
 
 
 def report_notice(message: str) -> None:
-    _say("note: ", "yellow", message)
+    _say([("note: ", "bold yellow"), (message, "")])
 
 
 @contextmanager
@@ -47,23 +38,36 @@ def showing_notices() -> Iterator[None]:
 @contextmanager
 def progress_bar(wanted: bool) -> Iterator[Callable[[float], None] | None]:
     """Gives a function to call with the share done. Until its first call, the bar says Reading."""
-    if not (wanted and _is_capable_terminal()):
+    if not (wanted and sys.stderr.isatty() and (screen := console(sys.stderr)).is_interactive):
         yield None
         return
-    bar = _Bar()
-    bar.start()
+    from rich.progress import Progress, TimeElapsedColumn
+
+    columns = *Progress.get_default_columns()[:-1], TimeElapsedColumn()
+    bar = Progress(
+        *columns, console=screen, transient=True, redirect_stdout=False, redirect_stderr=False
+    )
+    task = bar.add_task("Reading", total=None)
+
+    def show() -> None:
+        bar.start()
+        screen.show_cursor()  # or a job that is suspended or killed would leave it hidden
+
+    def erase() -> None:
+        """Not through rich, whose lock the interrupted thread may hold."""
+        if bar.live.is_started and not screen.legacy_windows:
+            os.write(sys.stderr.fileno(), ERASE_LINE)
+
+    delay = threading.Timer(PATIENCE_SECONDS, show)
+    delay.start()
+    CLEAN_UPS.append(erase)
     try:
-        yield bar.advance
+        yield lambda share: bar.update(task, description="Training", total=1, completed=share)
     finally:
-        bar.finished.set()
-        bar.join()
-        erase_progress()
-
-
-def erase_progress() -> None:
-    if _bar_showing.is_set():
-        _bar_showing.clear()
-        os.write(sys.stderr.fileno(), ERASE_LINE.encode())
+        delay.cancel()
+        delay.join()
+        bar.stop()
+        CLEAN_UPS.remove(erase)
 
 
 class _NoticeHandler(logging.Handler):
@@ -71,44 +75,6 @@ class _NoticeHandler(logging.Handler):
         report_notice(Message(record.msg).command_line)
 
 
-class _Bar(threading.Thread):
-    """Redraws on a timer, so that the clock runs while the main thread is busy."""
-
-    def __init__(self) -> None:
-        super().__init__(daemon=True)
-        self.finished = threading.Event()
-        self.share: float | None = None
-
-    def advance(self, share: float) -> None:
-        self.share = share
-
-    def run(self) -> None:
-        began = time.monotonic()
-        self.finished.wait(PATIENCE_SECONDS - REDRAW_SECONDS)
-        while not self.finished.wait(REDRAW_SECONDS):
-            line = f"{self._stage()}  {time.monotonic() - began:.0f} s"
-            with _writing, suppress(OSError):
-                # A line that wrapped could not be erased.
-                width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
-                _bar_showing.set()
-                sys.stderr.write(ERASE_LINE + line[: width - 1])
-                sys.stderr.flush()
-
-    def _stage(self) -> str:
-        if self.share is None:
-            return "Reading"
-        full, empty = "█░" if sys.stderr.encoding.lower().startswith("utf") else "#."
-        bar = (full * round(self.share * BAR_WIDTH)).ljust(BAR_WIDTH, empty)
-        return f"Training {bar} {self.share:4.0%}"
-
-
-def _say(label: str, colour: str | None, message: str) -> None:
-    if colour and _is_capable_terminal() and not os.environ.get("NO_COLOR"):
-        label = click.style(label, fg=colour, bold=True)
-    with _writing, suppress(OSError):
-        erase_progress()
-        print(label + safe(message, sys.stderr), file=sys.stderr, flush=True)
-
-
-def _is_capable_terminal() -> bool:
-    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+def _say(*lines: Line) -> None:
+    with suppress(OSError):  # the work goes on, and the last flush fails the command
+        print_lines(lines, stderr=True)

@@ -1,12 +1,22 @@
 """`cart show`"""
 
-import sys
+from pkgutil import resolve_name
+from typing import Any
 
 import click
 
 from cart_cli.cli.options import json_option, model_argument, open_model
 from cart_cli.cli.output import VIEW, check_output
 from cart_cli.errors import OptionError
+from cart_cli.render.terminal import print_lines
+
+# The functions under `render` that give each view's lines and its JSON, imported when needed.
+VIEWS = {
+    "tree": ("tree_view:tree_lines", "document:tree_document"),
+    "rules": ("rules:rule_lines", "document:rules_document"),
+    "importance": ("importance:importance_lines", "document:importance_document"),
+    "pruning": ("pruning:pruning_lines", "document:pruning_document"),
+}
 
 
 @click.command()
@@ -17,9 +27,7 @@ from cart_cli.errors import OptionError
 @click.option("--importance", is_flag=True, help="Each column's share of the gain.")
 @click.option("--pruning", is_flag=True, help="Error against size, and the size that was chosen.")
 @json_option
-def show(
-    model_path: str, depth: int | None, node: int | None, as_json: bool, **views: bool
-) -> None:
+def show(model_path: str, as_json: bool, **options: Any) -> None:
     """Print a tree, its rules, its importances or its pruning.
 
     \b
@@ -28,46 +36,20 @@ def show(
       cart show model.pkl --node 4 --depth 2
       cart show model.pkl --rules
     """
-    view, *others = [name for name, wanted in views.items() if wanted] or ["tree"]
+    view, *others = [name for name in VIEWS if options.get(name)] or ["tree"]
+    part = {name: options[name] for name in ("depth", "node") if options[name] is not None}
     if others:
         raise OptionError(f"--{view} and --{others[0]} are separate views. Choose one.")
-    if view in ("importance", "pruning") and (depth is not None or node is not None):
+    if view in ("importance", "pruning") and part:
         raise OptionError(f"--{view} is about the whole tree, so it takes no --depth or --node.")
     check_output(None, [model_path], VIEW)
     model = open_model(model_path)
-    node = node or 0
-    if node >= model.tree.n_nodes:
+    if (node := part.get("node", 0)) >= model.tree.n_nodes:
         raise OptionError(f"--node {node}: this tree's nodes are 0 to {model.tree.n_nodes - 1}.")
 
+    found = resolve_name(f"cart_cli.render.{VIEWS[view][as_json]}")(model, **part)
     if as_json:
-        from cart_cli.render import document
+        from cart_cli.render.document import json_lines
 
-        if view == "importance":
-            found = document.importance_document(model)
-        elif view == "pruning":
-            found = document.pruning_document(model)
-        elif view == "rules":
-            found = document.rules_document(model, depth, node)
-        else:
-            found = document.tree_document(model, depth, node)
-        sys.stdout.writelines(line + "\n" for line in document.json_lines(found))
-        return
-
-    from cart_cli.render.terminal import print_lines
-
-    if view == "importance":
-        from cart_cli.render.importance import importance_lines
-
-        print_lines(importance_lines(model))
-    elif view == "pruning":
-        from cart_cli.render.pruning import pruning_lines
-
-        print_lines(pruning_lines(model))
-    elif view == "rules":
-        from cart_cli.render.rules import rule_lines
-
-        print_lines(rule_lines(model, depth, node))
-    else:
-        from cart_cli.render.tree_view import tree_lines
-
-        print_lines(tree_lines(model, depth, node))
+        found = json_lines(found)
+    print_lines(found)

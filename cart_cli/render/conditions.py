@@ -34,6 +34,15 @@ class Condition(NamedTuple):
     def bounded(self) -> bool:
         return self.low > -math.inf or self.high < math.inf
 
+    @property
+    def inverted(self) -> bool:
+        """Whether the `listed` levels are those that do not pass."""
+        return self.levels < 0
+
+    @property
+    def listed(self) -> list[int]:
+        return level_indices(~self.levels if self.inverted else self.levels)
+
 
 def level_indices(levels: int) -> list[int]:
     """The positions of the ones in `levels`, which must not be negative."""
@@ -136,7 +145,7 @@ def _narrow(merged: dict[int, Condition], step: Condition) -> dict[int, Conditio
 
 
 class View:
-    """The part of a tree that is shown: `top` and at most `depth` levels below it."""
+    """The part of a tree that is shown: `top` and at most `depth` splits below it."""
 
     def __init__(self, branches: Branches, depth: int | None = None, top: int = 0) -> None:
         self.branches, self.top = branches, top

@@ -9,7 +9,7 @@ from typing import Any
 from cart_cli.data.schema import Column, Kind
 from cart_cli.model.importance import gain_shares
 from cart_cli.model.model import Model
-from cart_cli.render.conditions import Branches, Condition, View, level_indices
+from cart_cli.render.conditions import Branches, Condition, View
 from cart_cli.render.figures import Figures
 from cart_cli.render.wording import RuleWriter, branch_text, threshold_text
 
@@ -25,7 +25,8 @@ def json_lines(document: Object) -> Iterator[str]:
         comma = "," if position < len(document) else ""
         if value and isinstance(value, list) and isinstance(value[0], dict):
             yield f'  "{key}": ['
-            yield ",\n".join([f"    {json.dumps(entry)}" for entry in value])
+            yield from (f"    {json.dumps(entry)}," for entry in value[:-1])
+            yield f"    {json.dumps(value[-1])}"
             yield f"  ]{comma}"
         else:
             yield f'  "{key}": {json.dumps(value)}{comma}'
@@ -128,9 +129,8 @@ def _split(model: Model, left: Condition) -> Object:
         value = left.high if column.kind is Kind.NUMBER else threshold_text(column, left.high)
         split |= {"test": "<", "value": value}
     elif column.kind is Kind.CATEGORY:
-        listed = level_indices(max(left.levels, ~left.levels))
-        split["test"] = "not in" if left.levels < 0 else "in"
-        split["value"] = [column.levels[index] for index in listed]
+        split["test"] = "not in" if left.inverted else "in"
+        split["value"] = [column.levels[index] for index in left.listed]
     else:
         split["test"] = "present"
     return split | {"missing": "left" if left.missing else "right"}

@@ -10,7 +10,7 @@ from cart_cli.model.model import Model
 from cart_cli.render.figures import NEGLIGIBLE, counted, denoised, figure, number_format
 from cart_cli.render.importance import permutation_lines
 from cart_cli.render.palette import class_style
-from cart_cli.render.terminal import Line, dim, note, screen_width, table, visible, width
+from cart_cli.render.terminal import Line, dim, headings, note, screen_width, table, visible, width
 
 NAMES = {
     "accuracy": "accuracy",
@@ -57,16 +57,11 @@ def evaluation_lines(model: Model, evaluation: Evaluation) -> Iterator[Line]:
     yield [(f"{model.target.name} · {model.task.value} · {rows}", "bold")]
     yield ""
     texts = score_texts(evaluation.scores, evaluation.baseline)
-    scores: list[list[Line]] = [
-        [
-            NAMES[name],
-            [(tree, "bold")],
-            baseline,
-            dim("lower is better" * (name in LOWER_IS_BETTER)),
-        ]
-        for name, (tree, baseline) in texts.items()
-    ]
-    yield from table([["", dim("tree"), dim("baseline"), ""], *scores], "<>><")
+    scores = [headings("", "tree", "baseline")]
+    for name, (tree, baseline) in texts.items():
+        hint = dim("lower is better" * (name in LOWER_IS_BETTER))
+        scores.append([NAMES[name], [(tree, "bold")], baseline, hint])
+    yield from table(scores, "<>><")
     average = "mean" if model.task is Task.REGRESSION else "commonest class"
     answer = baseline_answer(model, model.record.baseline)
     yield from note(f"The baseline always predicts {answer}, training's {average}.")
@@ -112,8 +107,7 @@ def baseline_answer(model: Model, baseline: Sequence[float]) -> str:
 
 
 def _class_lines(evaluation: Evaluation) -> Iterator[Line]:
-    headings = ("class", _amount_word(evaluation), "precision", "recall", "F1", "baseline F1")
-    rows = [list(map(dim, headings))]
+    rows = [headings("class", _amount_word(evaluation), "precision", "recall", "F1", "baseline F1")]
     for index, (label, score) in enumerate(evaluation.classes.items()):
         shares = score.precision, score.recall, score.f1, evaluation.baseline_classes[label].f1
         rows.append([[(label, class_style(index))], _amount(score.support), *map(_share, shares)])
@@ -140,7 +134,7 @@ def _confusion_lines(evaluation: Evaluation) -> Iterator[Line]:
         if amount and i != j
     )[:MOST_MISTAKES]
     if mistakes:
-        rows = [list(map(dim, ("actual", "predicted", _amount_word(evaluation))))]
+        rows = [headings("actual", "predicted", _amount_word(evaluation))]
         rows += [[actuals[i], labels[j], _amount(-amount)] for amount, i, j in mistakes]
         yield from table(rows, "<<>")
     listed = "These are the commonest mistakes." if mistakes else "There are no mistakes."

@@ -7,7 +7,7 @@ import numpy as np
 from cart_cli.data.schema import Task
 from cart_cli.model.model import Model
 from cart_cli.render.palette import ACCENT_STYLE, class_style
-from cart_cli.render.terminal import visible
+from cart_cli.render.terminal import Line, visible
 
 # A figure below this share of those around it is rounding noise, and earns no more digits.
 NEGLIGIBLE = 1e-6
@@ -45,17 +45,27 @@ def denoised(mean: float, variance: float) -> float:
     return 0.0 if abs(mean) < NEGLIGIBLE * math.sqrt(max(variance, 0)) < math.inf else mean
 
 
-def headline(model: Model) -> str:
+def facts(model: Model) -> str:
     tree = model.tree
-    return " · ".join(
-        [
-            visible(model.target.name),
-            model.task.value,
-            counted(int(tree.rows[0]), "row"),
-            counted(tree.n_leaves, "leaf", "leaves"),
-            f"depth {int(tree.depths().max()):,}",
-        ]
-    )
+    rows, leaves = counted(int(tree.rows[0]), "row"), counted(tree.n_leaves, "leaf", "leaves")
+    return f"{model.task.value} · {rows} · {leaves} · depth {int(tree.depths().max()):,}"
+
+
+def headline(model: Model) -> str:
+    return f"{visible(model.target.name)} · {facts(model)}"
+
+
+def title(model: Model) -> Line:
+    return [(headline(model), "bold")]
+
+
+def validation_method(model: Model) -> str:
+    estimate = model.record.estimate
+    if estimate and estimate.held_out:
+        return f"a held-out {estimate.held_out:.0%} of the rows"
+    if estimate and estimate.folds:
+        return f"{estimate.folds}-fold cross-validation"
+    return "the validation file"
 
 
 class Figures:

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from cart_cli.model.importance import GainShare, Harm, gain_shares
 from cart_cli.model.model import Model
-from cart_cli.render.figures import headline, number_format, percent
-from cart_cli.render.palette import ACCENT_STYLE
-from cart_cli.render.terminal import Line, bar, dim, note, table
+from cart_cli.render.figures import number_format, percent, title
+from cart_cli.render.terminal import Line, bar, dim, headings, note, table
 
 BAR_COLUMNS = 28
 MOST_UNUSED_NAMES = 12
@@ -16,16 +15,16 @@ NO_SPLITS = "The tree has no splits, so no column matters to it."
 
 def importance_lines(model: Model) -> Iterator[Line]:
     """`cart show --importance`"""
-    yield [(headline(model), "bold")]
+    yield title(model)
     yield ""
     shares = gain_shares(model)
     used = [entry for entry in shares if entry.splits]
     if not used:
         yield NO_SPLITS
         return
-    rows: list[list[Line]] = [[dim("column"), dim("splits"), dim("gain")]]
+    rows = [headings("column", "splits", "gain")]
     for column, share, splits in used:
-        rows.append([column, f"{splits:,}", percent(share), _bar(share, used[0].share)])
+        rows.append([column, f"{splits:,}", percent(share), bar(share, used[0].share, BAR_COLUMNS)])
     yield from table(rows, "<>><")
     yield ""
     for text in unused_note(shares):
@@ -48,18 +47,13 @@ def permutation_lines(harms: Sequence[Harm]) -> Iterator[Line]:
     classifies = harms[0].accuracy_lost is not None
     largest = max(abs(harm.increase) for harm in harms)
     style = ".4f" if classifies else number_format(largest, largest)
-    headings = ["column shuffled", "accuracy" if classifies else ""]
-    rows = [[dim(text) for text in [*headings, "Brier score" if classifies else "RMSE"]]]
+    rows = [
+        headings("column shuffled", *(("accuracy", "Brier score") if classifies else ("", "RMSE")))
+    ]
     for column, increase, sd, lost in harms:
-        rows.append(
-            [
-                column,
-                "" if lost is None else f"{-lost:+z.1%}",
-                ("+" if increase >= 0 else "") + format(increase, style),
-                dim(f"± {sd:{style}}"),
-                _bar(increase, largest, 20),
-            ]
-        )
+        accuracy = "" if lost is None else f"{-lost:+z.1%}"
+        error = ("+" if increase >= 0 else "") + format(increase, style)
+        rows.append([column, accuracy, error, dim(f"± {sd:{style}}"), bar(increase, largest, 20)])
     yield from table(rows, "<>><<")
     yield ""
     yield from note(
@@ -67,7 +61,3 @@ def permutation_lines(harms: Sequence[Harm]) -> Iterator[Line]:
         " the mean of several shuffles, ± their standard deviation."
         " A column that the tree does not use changes nothing."
     )
-
-
-def _bar(value: float, largest: float, columns: int = BAR_COLUMNS) -> Line:
-    return [(bar(value / (largest or 1), columns), ACCENT_STYLE)]

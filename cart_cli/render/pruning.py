@@ -10,9 +10,9 @@ from cart_cli.data.schema import Task
 from cart_cli.model.metrics import brier
 from cart_cli.model.model import Model
 from cart_cli.model.record import PruningStep
-from cart_cli.render.figures import headline, number_format
+from cart_cli.render.figures import number_format, title, validation_method
 from cart_cli.render.palette import ACCENT_STYLE
-from cart_cli.render.terminal import Line, bar, dim, note, screen_width, table, width
+from cart_cli.render.terminal import Line, bar, headings, note, screen_width, table, width
 
 SHORTEST_BAR, LONGEST_BAR = 8, 24
 NOT_PRUNED = (
@@ -53,14 +53,7 @@ class Curve:
         self.validated = any(point.validated is not None for point in self.points)
         self.largest = max((max(p.training, p.judged) for p in self.points), default=0)
         self.format = number_format(self.largest / 3, self.largest)
-        estimate = model.record.estimate
-        self.source = (
-            f"by {estimate.folds}-fold cross-validation"
-            if estimate and estimate.folds
-            else f"on a held-out {estimate.held_out:.0%} of the rows"
-            if estimate and estimate.held_out
-            else "on the validation file"
-        )
+        self.method = validation_method(model)
 
     def texts(self, point: Point) -> list[str]:
         """The leaves, the training error and the validated error."""
@@ -72,7 +65,7 @@ class Curve:
         text = f"Errors are the {self.measure}: lower is better. "
         if not self.validated:
             return text + "Training error always falls with size; --prune auto also validates."
-        text += f"Validated error is measured {self.source}."
+        text += f"Validated error is from {self.method}."
         best = min(self.points, key=lambda point: point.judged)
         if any(p.step.chosen and p.judged > best.judged for p in self.points):
             text += " A smaller tree is chosen where the difference is slight."
@@ -80,7 +73,7 @@ class Curve:
 
 
 def pruning_lines(model: Model) -> Iterator[Line]:
-    yield [(headline(model), "bold")]
+    yield title(model)
     yield ""
     curve = Curve(model)
     if not curve.points:
@@ -105,18 +98,11 @@ def pruning_lines(model: Model) -> Iterator[Line]:
 
 
 def _table(curve: Curve, options: list[str], bar_columns: int) -> Iterator[Line]:
-    headings = ["", "leaves", "training", "validated" if curve.validated else "", "", "options"]
-    rows = [[dim(text) for text in headings]]
+    rows = [headings("", "leaves", "training", "validated" * curve.validated, "", "options")]
     for point, own in zip(curve.points, options, strict=True):
         chosen = point.step.chosen
         style = "bold" if chosen else ""
-        drawn = bar(point.judged / (curve.largest or 1), bar_columns)
-        rows.append(
-            [
-                [("chosen" if chosen else "", style)],
-                *([(text, style)] for text in curve.texts(point)),
-                [(drawn, "green" if chosen else ACCENT_STYLE)],
-                [(own, style or "dim")],
-            ]
-        )
+        cells: list[Line] = [[(text, style)] for text in ("chosen" * chosen, *curve.texts(point))]
+        drawn = bar(point.judged, curve.largest, bar_columns, "green" if chosen else ACCENT_STYLE)
+        rows.append([*cells, drawn, [(own, style or "dim")]])
     return table(rows, "<>>><<")

@@ -6,15 +6,11 @@ from cart_cli.model.model import Model
 from cart_cli.render.conditions import Branches, View
 from cart_cli.render.figures import Figures, counted
 from cart_cli.render.node_columns import Field, prediction_fields, training_extras
-from cart_cli.render.terminal import (
-    UNLIMITED,
-    Line,
-    screen_width,
-    table,
-    wrapped,
-)
+from cart_cli.render.terminal import UNLIMITED, Line, screen_width, table, wrapped
 from cart_cli.render.tree_view import closing_lines, hidden_notes, opening_lines
 from cart_cli.render.wording import ALL_ROWS, RuleWriter
+
+HANGING = " " * 6
 
 
 def reasons(model: Model) -> list[str]:
@@ -58,7 +54,8 @@ def _as_paragraphs(model: Model, view: View, figures: Figures) -> Iterator[Line]
         if not path:
             yield ALL_ROWS
         for position, (test, also) in enumerate(map(writer.clause, path)):
-            yield from _hung("and" if position else " if", [(test, ""), (also, "dim")], screen)
+            lead = "and " if position else " if "
+            yield from wrapped([(test, ""), (also, "dim")], screen, lead, HANGING)
         if end in view.cut:
             outcome = [(f"… {view.cut[end]:,} leaves", "dim")]
         else:
@@ -66,11 +63,5 @@ def _as_paragraphs(model: Model, view: View, figures: Figures) -> Iterator[Line]
             outcome += [(" " + figures.confidence(end), "")] if figures.classifies else []
         rows = counted(figures.rows[end], "training row")
         mix = figures.training_rows(end) + (", by weight" if figures.weighted else "")
-        yield from _hung("  →", [*outcome, (f"   node {end}, {rows}: {mix}", "dim")], screen)
-
-
-def _hung(word: str, text: Line, screen: int) -> Iterator[Line]:
-    lead = word + " "
-    for part in wrapped(text, screen - len(lead), hanging=2):
-        yield [(lead, "dim"), *part]
-        lead = " " * (len(word) + 3)
+        outcome.append((f"   node {end}, {rows}: {mix}", "dim"))
+        yield from wrapped(outcome, screen, "  → ", HANGING)

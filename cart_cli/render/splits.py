@@ -8,8 +8,17 @@ from cart_cli.model.proposals import Proposal
 from cart_cli.model.splits import Split, Splitter
 from cart_cli.render.conditions import Branches
 from cart_cli.render.figures import counted, denoised, percent
-from cart_cli.render.palette import ACCENT_STYLE
-from cart_cli.render.terminal import Line, bar, dim, note, screen_width, table, width, wrapped
+from cart_cli.render.terminal import (
+    Line,
+    bar,
+    dim,
+    headings,
+    note,
+    screen_width,
+    table,
+    width,
+    wrapped,
+)
 from cart_cli.render.wording import level_text, name_text, threshold_text, words
 
 BAR_COLUMNS = 14
@@ -22,20 +31,17 @@ def ranking_lines(splitter: Splitter) -> Iterator[Line]:
     yield from _heading(splitter)
     number = _number_format(splitter)
     found = [split for split in splits if split.divides]
-    figures: list[list[Line]] = [[dim("yes"), dim("no"), dim("gain"), dim("share")]]
+    figures = [headings("yes", "no", "gain", "share")]
     for split in found:
-        drawn = bar(split.share / (found[0].share or 1), BAR_COLUMNS)
+        drawn = bar(split.share, found[0].share, BAR_COLUMNS)
         sizes = [f"{rows:,}" for rows in split.stump.rows[1:]]
-        figures.append(
-            [*sizes, format(split.gain, number), percent(split.share), [(drawn, ACCENT_STYLE)]]
-        )
+        figures.append([*sizes, format(split.gain, number), percent(split.share), drawn])
     if found:
         room = max(screen_width() - 2 - max(map(width, table(figures, ">>>><"))), 24)
         rows = [[dim("best split"), *figures[0]]]
         for split, cells in zip(found, figures[1:], strict=True):
-            first, *rest = wrapped(_condition(split, room), room, hanging=2)
-            rows.append([first, *cells])
-            rows += ([[("  ", ""), *part]] for part in rest)
+            first, *rest = wrapped(_condition(split, room), room, hanging="  ")
+            rows += [[first, *cells], *([part] for part in rest)]
         yield from table(rows, "<>>>><")
         yield ""
         yield from note(
@@ -57,8 +63,7 @@ def working_lines(splitter: Splitter, proposals: Sequence[Proposal]) -> Iterator
         split, missing_passes = splitter.scored(proposal)
         stump, best = split.stump, splitter.best(proposal.column)
         sides = _sides(split.column, proposal, missing_passes)
-        headings = ["", "rows", "weight" * weighted, "impurity", *(classes or ["mean"])]
-        rows = [[dim(text) for text in headings]]
+        rows = [headings("", "rows", "weight" * weighted, "impurity", *(classes or ["mean"]))]
         for node, side in enumerate(["all rows", *sides][: stump.n_nodes]):
             weight, observed = stump.weight[node], stump.observed[node]
             mean = denoised(observed[0], stump.impurity[node])
@@ -67,7 +72,7 @@ def working_lines(splitter: Splitter, proposals: Sequence[Proposal]) -> Iterator
             rows.append([side, *sizes, format(stump.impurity[node], number), *amounts])
         if position:
             yield ""
-        yield from table(rows, "<" + ">" * (len(headings) - 1))
+        yield from table(rows, "<" + ">" * (len(rows[0]) - 1))
         yield ""
         working = f"0, as {sides[0]} does not divide the rows"
         if split.divides:

@@ -12,7 +12,7 @@ from cart_cli.model.metrics import brier
 from cart_cli.model.model import Model
 from cart_cli.model.record import Score
 from cart_cli.render.evaluation import NAMES, baseline_answer, score_texts
-from cart_cli.render.figures import counted, headline
+from cart_cli.render.figures import counted, title, validation_method
 from cart_cli.render.terminal import Line, note, screen_width, table, visible, width
 from cart_cli.render.tree_view import tree_lines
 
@@ -63,7 +63,7 @@ def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
 
 def summary_lines(training: Training, saved_as: str | None) -> list[Line]:
     model = training.model
-    above = [[(headline(model), "bold")], *_reading_lines(training), ""]
+    above = [title(model), *_reading_lines(training), ""]
     below = ["", *_estimate_lines(model)]
     room = SCREEN_LINES - len(above) - len(below) - bool(saved_as)
     top, is_whole = _top_of_tree(model, room)
@@ -75,7 +75,7 @@ def summary_lines(training: Training, saved_as: str | None) -> list[Line]:
 
 
 def _top_of_tree(model: Model, room: int) -> tuple[list[Line], bool]:
-    """The most levels that fit in `room` lines, but one at least, and whether that is all."""
+    """As deep as fits in `room` lines, but one split at least, and whether that is all."""
     nodes_down_to = np.cumsum(np.bincount(model.tree.depths()))
     depth = max(int((nodes_down_to < room).sum()) - 1, 1)
     while len(lines := list(tree_lines(model, depth, brief=True))) > room and depth > 1:
@@ -134,11 +134,11 @@ def _estimate_lines(model: Model) -> Iterator[Line]:
     if estimate is None:
         yield from note("Not validated, so there is no estimate. cart evaluate scores new rows.")
         return
-    method = f"{estimate.folds}-fold cross-validation" if estimate.folds else "the validation file"
-    if estimate.held_out:
-        method = f"a held-out {estimate.held_out:.0%} of the rows"
     weighted = ", with the weights" if model.record.weighted else ""
-    yield [("Estimate for new rows", "bold"), (f", from {method}{weighted}", "dim")]
+    yield [
+        ("Estimate for new rows", "bold"),
+        (f", from {validation_method(model)}{weighted}", "dim"),
+    ]
     texts = score_texts(_scores(model, estimate.tree), _scores(model, estimate.baseline))
     rows: list[list[Line]] = [
         [f"  {NAMES[name]}", [(tree, "bold")], [("baseline", "dim")], baseline, ""]

@@ -8,6 +8,8 @@ from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, TextIO
 
+from cart_cli.render.palette import ACCENT_STYLE
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -17,6 +19,7 @@ Line = str | Sequence[Span]
 UNLIMITED = sys.maxsize
 LINES_AT_ONCE = 500
 SHORT_SPAN = 24
+NARROWEST = 8
 
 _BLOCKS = " ▏▎▍▌▋▊▉█"
 _IN_ASCII = str.maketrans(
@@ -27,6 +30,8 @@ _IN_ASCII = str.maketrans(
 _ONE_COLUMN_EACH = re.compile(f"[ -~{''.join(map(chr, _IN_ASCII))}]*")
 # Letters that print nothing, yet are part of ordinary words: joiners and no-break spaces.
 _HARMLESS = "\u00a0\u200c\u200d\u202f\u3000"
+# Stands for a space at which no line may break. `visible` lets no such character through.
+_GLUE = "\ue000"
 
 
 def visible(text: str) -> str:
@@ -70,52 +75,59 @@ def dim(text: str) -> Line:
     return [(text, "dim")]
 
 
+def headings(*texts: str) -> list[Line]:
+    return list(map(dim, texts))
+
+
 def screen_width() -> int:
     """The width of the terminal on standard output. A pipe has no limit."""
-    if not sys.stdout.isatty():
-        return UNLIMITED
-    try:
-        return os.get_terminal_size(sys.stdout.fileno()).columns or 80
-    except OSError:
-        return 80
+    return console(sys.stdout).width if sys.stdout.isatty() else UNLIMITED
 
 
-def wrapped(line: Line, columns: int, hanging: int = 0) -> Iterator[Sequence[Span]]:
-    """`line` broken to fit `columns`, less `hanging` after the first part.
+def wrapped(line: Line, columns: int, lead: str = "", hanging: str = "") -> list[Line]:
+    """`line` broken to fit `columns`, with a dim `lead` before it and `hanging` before the rest.
 
-    A short span that starts with a space stays in one piece. Others break between words.
+    A short span that starts with a space stays in one piece, as does `… 12 more`.
     """
-    if width(line) <= columns:
-        yield spans(line)
-        return
-    part: list[Span] = []
-    used = 0
-    for text, style in spans(line):
-        whole = text.startswith(" ") and width(text) <= min(columns - hanging, SHORT_SPAN)
-        for word in [text] if whole else re.findall(r" *(?:… \d+ )?[^ ]+", text):
-            if part and used + width(word) > columns:
-                yield part
-                part, used, word = [], hanging, word.lstrip()
-            part.append((word, style))
-            used += width(word)
-    yield part
+    whole = [(lead, "dim"), *spans(line)]
+    if columns == UNLIMITED or width(whole) <= columns:
+        return [whole]
+    from rich.text import Text
+
+    room, text = max(columns - width(hanging), NARROWEST), Text()
+    for words, style in spans(line):
+        words = re.sub(r"… (\d+) more", rf"…{_GLUE}\1{_GLUE}more", visible(words))
+        if words.startswith(" ") and width(words) <= min(room, SHORT_SPAN):
+            words = re.sub("(?<=[^ ]) ", _GLUE, words)
+        text.append(_GLUE.join(map(safe, words.split(_GLUE))), style or "none")
+    lines: list[Line] = []
+    for part in text.wrap(console(sys.stdout), room):
+        part.rstrip()
+        pieces = [
+            (part.plain[s.start : s.end].replace(_GLUE, " "), str(s.style)) for s in part.spans
+        ]
+        lines.append([(hanging if lines else lead, "dim"), *pieces])
+    return lines
 
 
-def note(text: str) -> Iterator[Line]:
+def note(text: str) -> list[Line]:
     """Dim prose, broken between words on a terminal."""
     return wrapped(dim(text), screen_width())
 
 
-def bar(share: float, columns: int) -> str:
-    """A bar that fills `share` of `columns`, to the nearest eighth of one."""
+def bar(value: float, largest: float, columns: int, style: str = ACCENT_STYLE) -> Line:
+    """To the nearest eighth of a column. `largest` fills them all."""
+    share = value / (largest or 1)
     whole, eighths = divmod(round(min(share, 1) * columns * 8) if share > 0 else 0, 8)
-    return ("█" * whole + _BLOCKS[eighths]).rstrip()
+    return [(("█" * whole + _BLOCKS[eighths]).rstrip(), style)]
 
 
 def table(rows: Sequence[Sequence[Line]], align: str, widest: int = 100) -> Iterator[Line]:
     """Rows of cells in columns. `align` has a `<` or a `>` for each column.
 
     A cell wider than `widest` pushes the rest of its own row along, and no other.
+    rich's `Table` takes sixty times as long for each row, which is a minute for 100,000 leaves, and
+    importing rich would make `cart show` on a pipe start a quarter slower.
     """
     widths = [[width(cell) for cell in row] for row in rows]
     columns = [0] * len(align)
@@ -138,18 +150,20 @@ def table(rows: Sequence[Sequence[Line]], align: str, widest: int = 100) -> Iter
 
 
 @cache
-def _console(stream: TextIO) -> "Console":
+def console(stream: TextIO) -> "Console":
+    """All colour goes through this, which knows what each kind of terminal can take."""
     from rich.console import Console
 
-    return Console(file=stream, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    # Left to itself, rich would keep bold and dim under NO_COLOR.
+    return Console(file=stream, color_system=None if os.environ.get("NO_COLOR") else "auto")
 
 
 def print_lines(lines: Iterable[Line], stderr: bool = False) -> None:
     """Write `lines`, in colour if they go to a terminal."""
     stream = sys.stderr if stderr else sys.stdout
-    styled, lines = stream.isatty() and not os.environ.get("NO_COLOR"), iter(lines)
+    lines = iter(lines)
     while part := list(islice(lines, LINES_AT_ONCE)):
-        if styled:
+        if stream.isatty():
             _print_styled(part, stream)
         else:
             stream.write("".join([safe(plain(line), stream) + "\n" for line in part]))
@@ -164,4 +178,4 @@ def _print_styled(lines: list[Line], stream: TextIO) -> None:
     for line in lines:
         segments += [Segment(safe(text, stream), Style.parse(style)) for text, style in spans(line)]
         segments.append(Segment.line())
-    _console(stream).print(Segments(segments), end="")
+    console(stream).print(Segments(segments), end="", soft_wrap=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cart_cli.data.schema import Column
 from cart_cli.model.model import Model
 from cart_cli.render.conditions import Branches, Condition, View
-from cart_cli.render.figures import Figures, counted, headline
+from cart_cli.render.figures import Figures, counted, title
 from cart_cli.render.node_columns import Extra, Field, prediction_fields, training_extras
 from cart_cli.render.terminal import UNLIMITED, Line, note, screen_width, table, width, wrapped
 from cart_cli.render.wording import ALL_ROWS, RuleWriter, condition_text, words
@@ -19,14 +19,14 @@ WIDEST_ALIGNED = 100  # in a pipe, a longer condition pushes its own figures alo
 
 class Indent(NamedTuple):
     dash: str  # between a guide line and its condition
-    most_levels: int  # after these, it starts again from the left
+    most_depth: int  # past this, it starts again from the left
 
 
 # Each is tried in turn, until the tree fits the terminal.
 INDENTS = Indent("── ", 40), Indent(" ", 40), Indent(" ", 12)
 
 
-class Branch(NamedTuple):
+class BranchLine(NamedTuple):
     guide: str
     hanging: str  # the guide for the lines that follow
     column: Column
@@ -36,7 +36,7 @@ class Branch(NamedTuple):
 def tree_lines(
     model: Model, depth: int | None = None, node: int = 0, *, brief: bool = False
 ) -> Iterator[Line]:
-    """The tree from `node`, `depth` levels deep. `brief` leaves out the title and most notes."""
+    """The tree from `node`, `depth` splits deep. `brief` leaves out the title and most notes."""
     view, figures = View(Branches(model.tree), depth, node), Figures(model)
     if not brief:
         yield from opening_lines(model, view)
@@ -62,9 +62,7 @@ def tree_lines(
     else:
         notes = [*hidden_notes(view), extra.note]
         if any(branch.guide.startswith("+") for branch in branches):
-            notes.append(
-                f"A line that starts with +{indent.most_levels} is that many levels deeper."
-            )
+            notes.append(f"A line that starts with +{indent.most_depth} is that much deeper.")
         if room != UNLIMITED and any(_is_cut(branch, room) for branch in branches):
             notes.append("Long lists of levels are cut to fit. --rules or a pipe gives them whole.")
         notes += [figures.shrinkage_note(), missing_note(model, view)]
@@ -72,7 +70,7 @@ def tree_lines(
 
 
 def opening_lines(model: Model, view: View) -> Iterator[Line]:
-    yield [(headline(model), "bold")]
+    yield title(model)
     if view.top:
         path = RuleWriter(model.features).sentence(view.branches.path(view.top))
         line = [(f"Node {view.top} holds the rows where", "dim"), (" " + path, "")]
@@ -81,13 +79,15 @@ def opening_lines(model: Model, view: View) -> Iterator[Line]:
 
 
 def cut_note(view: View) -> str:
+    if not view.cut:
+        return ""
     return f"{sum(view.cut.values()):,} leaves are hidden under {counted(len(view.cut), 'node')}."
 
 
 def hidden_notes(view: View) -> Iterator[str]:
     if view.cut:
         largest = max(view.cut, key=view.cut.__getitem__)
-        yield (f"{cut_note(view)} For more: cart show with a larger --depth, or --node {largest}.")
+        yield f"{cut_note(view)} For more: cart show with a larger --depth, or --node {largest}."
     if view.top:
         outside = (len(view.branches.parent) - view.branches.last_below(view.top) + view.top) // 2
         yield f"Hidden outside node {view.top}: {counted(outside, 'leaf', 'leaves')}."
@@ -100,14 +100,10 @@ def missing_note(model: Model, view: View) -> str:
         return ""
     by_level = any(model.features[view.branches.column[node]].levels for node in splits)
     weight, right = model.tree.weight, model.tree.right
+    ties = any(weight[1:][splits] == weight[right[splits]])
     return (
-        f"A missing value {'or level ' if by_level else ''}that no branch names follows"
-        f" the one with more {'weight' if model.record.weighted else 'rows'}"
-        + (
-            ", or the first if they tie."
-            if any(weight[1:][splits] == weight[right[splits]])
-            else "."
-        )
+        f"A missing value {'or level ' * by_level}that no branch names follows the one with more"
+        f" {'weight' if model.record.weighted else 'rows'}{', or the first if they tie' * ties}."
     )
 
 
@@ -118,22 +114,22 @@ def closing_lines(notes: list[str]) -> Iterator[Line]:
         yield from note(text)
 
 
-def _branches(model: Model, view: View, indent: Indent) -> Iterator[Branch]:
+def _branches(model: Model, view: View, indent: Indent) -> Iterator[BranchLine]:
     branches, gap = view.branches, " " * len(indent.dash)
-    guides: list[str] = []  # for each level above the node, the line that passes by it
+    guides: list[str] = []  # for each depth above the node, the line that passes by it
     for node in view.nodes[1:]:
-        level, left = branches.depth[node] - branches.depth[view.top] - 1, branches.is_left(node)
-        skipped = level - level % indent.most_levels
-        start = (f"+{skipped} " if skipped else "") + "".join(guides[skipped:level])
-        guides[level:] = [("│" if left else " ") + gap]
-        hanging = start + guides[level] + ("  " if view.is_end(node) else "│ ")
+        depth, left = branches.depth[node] - branches.depth[view.top] - 1, branches.is_left(node)
+        skipped = depth - depth % indent.most_depth
+        start = (f"+{skipped} " if skipped else "") + "".join(guides[skipped:depth])
+        guides[depth:] = [("│" if left else " ") + gap]
+        hanging = start + guides[depth] + ("  " if view.is_end(node) else "│ ")
         condition = branches.seen(node)
         guide = start + ("├" if left else "└") + indent.dash
-        yield Branch(guide, hanging, model.features[condition.column], condition)
+        yield BranchLine(guide, hanging, model.features[condition.column], condition)
 
 
 def _fitting(
-    main: list[Field], extras: list[Extra], branches: list[Branch], view: View
+    main: list[Field], extras: list[Extra], branches: list[BranchLine], view: View
 ) -> tuple[Extra, int, bool]:
     """The fullest figures that leave room for the conditions, that room, and if it is enough."""
     if (screen := screen_width()) == UNLIMITED:
@@ -155,7 +151,7 @@ def _fitting(
     return extra, room, room >= wanted
 
 
-def _words(branch: Branch, room: int, n_lines: int) -> tuple[str, str]:
+def _words(branch: BranchLine, room: int, n_lines: int) -> tuple[str, str]:
     if room == UNLIMITED:
         return words(branch.column, branch.condition)
     # Some of each later line is lost to the indent, and to breaking between words.
@@ -163,14 +159,12 @@ def _words(branch: Branch, room: int, n_lines: int) -> tuple[str, str]:
     return words(branch.column, branch.condition, letters)
 
 
-def _is_cut(branch: Branch, room: int) -> bool:
+def _is_cut(branch: BranchLine, room: int) -> bool:
     return _words(branch, room, LINES_OF_LEVELS) != words(branch.column, branch.condition)
 
 
-def _label(branch: Branch, room: int, n_lines: int) -> list[Line]:
+def _label(branch: BranchLine, room: int, n_lines: int) -> list[Line]:
     test, also = _words(branch, room, n_lines)
-    text, left = [(test, ""), (also and " " + also, "italic")], room - len(branch.guide)
-    if room == UNLIMITED or left < LEAST_ROOM:
-        return [[(branch.guide, "dim"), *text]]
-    first, *rest = wrapped(text, left, hanging=2)
-    return [[(branch.guide, "dim"), *first], *([(branch.hanging, "dim"), *part] for part in rest)]
+    columns = room if room - len(branch.guide) >= LEAST_ROOM else UNLIMITED
+    text = [(test, ""), (also and " " + also, "italic")]
+    return wrapped(text, columns, branch.guide, branch.hanging)

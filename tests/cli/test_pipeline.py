@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import resource
 import select
 import signal
@@ -177,17 +178,30 @@ def test_a_model_is_never_written_to_a_terminal(command, train):
         assert b"not text" in shown
 
 
+def long_work(ending=""):
+    script = f"""
+import os, signal, time
+from cart_cli.cli import interrupts, messages
+messages.PATIENCE_SECONDS = 0
+with interrupts.stopping_on_signals(), messages.progress_bar(True) as progress:
+    progress and progress(0.5)
+    time.sleep(0.5)
+    {ending}
+"""
+    return [sys.executable, "-c", script]
+
+
 def test_long_work_shows_a_bar_on_a_terminal_only():
-    script = (
-        "import time\n"
-        "from cart_cli.cli import messages\n"
-        "messages.PATIENCE_SECONDS = messages.REDRAW_SECONDS = 0.01\n"
-        "with messages.progress_bar(True) as progress:\n"
-        "    while progress and not messages._bar_showing.wait(0.01): pass\n"
-        "    progress and progress(0.5)\n"
-        "    time.sleep(0.5)\n"
-    )
-    shown = on_terminal([sys.executable, "-c", script])[1]
+    shown = on_terminal(long_work("messages.report_notice('Mind the gap.')"))[1]
     assert b"50%" in shown
-    assert shown.endswith(b"\r\x1b[K")
-    assert not subprocess.run([sys.executable, "-c", script], stderr=PIPE, check=True).stderr
+    assert re.search(rb"\x1b\[2K\S*note: \S*Mind the gap.\r\n", shown)
+    assert shown.endswith(b"\x1b[2K")
+    assert not on_terminal(long_work(), TERM="dumb")[1]
+    assert not subprocess.run(long_work(), stderr=PIPE, check=True).stderr
+
+
+def test_a_signal_erases_the_bar_and_leaves_the_cursor_showing():
+    code, shown = on_terminal(long_work("os.kill(os.getpid(), signal.SIGTERM); time.sleep(30)"))
+    assert code == 143
+    assert shown.rindex(b"\x1b[?25h") > shown.rindex(b"\x1b[?25l")
+    assert b"\r\x1b[K" in shown

@@ -1,5 +1,6 @@
 """Results arrive whole or the command fails, whatever state its standard streams are in."""
 
+import errno
 import os
 import resource
 import select
@@ -9,9 +10,11 @@ import sys
 import time
 from pathlib import Path
 from subprocess import PIPE
+from unittest.mock import Mock
 
 import pytest
 
+from cart_cli.cli.streams import WaitingWriter
 from tests.render import trees
 
 UNBUFFERED = {"PYTHONUNBUFFERED": "1"}
@@ -104,3 +107,27 @@ runpy.run_path({command[0]!r}, run_name="__main__")
 """
     done = subprocess.run([sys.executable, "-c", script, "show", "--help"], capture_output=True)
     assert (done.returncode, done.stderr) == (130, b"")
+
+
+@pytest.mark.parametrize(("platform", "is_closed_pipe"), [("win32", True), ("linux", False)])
+def test_einval_is_a_closed_pipe_on_windows_only(monkeypatch, platform, is_closed_pipe):
+    writer = WaitingWriter(Mock(write=Mock(side_effect=OSError(errno.EINVAL, "Invalid argument"))))
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", platform)
+        with pytest.raises(OSError, match="Errno") as caught:
+            writer.write(b"x")
+    assert isinstance(caught.value, BrokenPipeError) == is_closed_pipe
+
+
+def test_an_abandoned_draft_is_closed_before_it_is_removed(tmp_path):
+    script = """
+import os
+from cart_cli import atomic
+unlink = os.unlink
+os.unlink = lambda path: file.closed and unlink(path)  # as on Windows
+with atomic.replacing("out.csv") as file:
+    atomic.abandon_drafts()
+    os._exit(0)
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert not os.listdir(tmp_path)

@@ -51,7 +51,21 @@ def test_wrapping_keeps_every_word_and_short_spans_whole():
     line = [("one two three", ""), (" (or missing)", "dim")]
     assert list(map(plain, wrapped(line, 18))) == ["one two three", "(or missing)"]
     assert list(map(plain, wrapped(line, 8))) == ["one two", "three", "(or", "missing)"]
+    assert list(map(plain, wrapped("{a, b, … 12 more}", 14, "> ", "  "))) == [
+        "> {a, b,",
+        "  … 12 more}",
+    ]
+
+
+def test_wrapping_keeps_styles_and_takes_no_text_for_markup():
+    first, second = wrapped([("[b]a\x1b\ue000 ", ""), ("long end", "italic")], 20)
+    assert plain(first) == r"[b]a\x1b\ue000 long"
+    assert (first[-1], second[-1]) == (("long", "italic"), ("end", "italic"))
+
+
+def test_text_without_spaces_is_folded_by_its_width():
+    assert list(map(plain, wrapped("日本語" * 2, 8))) == ["日本語日", "本語"]
 
 
 def test_bars():
-    assert [bar(share, 2) for share in (-1, 0, 0.25, 0.5, 1)] == ["", "", "▌", "█", "██"]
+    assert [plain(bar(value, 4, 2)) for value in (-1, 0, 1, 2, 4)] == ["", "", "▌", "█", "██"]

@@ -119,10 +119,10 @@ def random_model(seed, deepest=6, target=AMOUNT, features=FEATURES):
 
 
 def chain(depth, target=AMOUNT):
-    """A leaf at every level: x < 0.5, x < 1.5 and so on."""
+    """A leaf at every depth: x < 0.5, x < 1.5 and so on."""
 
-    def split_of(level, is_left):
-        return None if (is_left and level) or level == depth else (0, level + 0.5, {})
+    def split_of(reached, is_left):
+        return None if (is_left and reached) or reached == depth else (0, reached + 0.5, {})
 
     return build([Column("x", Kind.NUMBER)], target, split_of)
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from cart_cli.render.conditions import Branches
 
 
-class Step(NamedTuple):
+class Arm(NamedTuple):
     """When a row takes every branch in `tests`: answer `leaf`, or if that is None open a chain.
 
-    A step with no tests is the `else` that closes its chain.
+    An arm with no tests is the `else` that closes its chain.
     """
 
     nesting: int
@@ -22,16 +22,16 @@ class Step(NamedTuple):
     leaf: int | None
 
 
-def steps(branches: Branches, most_nesting: int) -> Iterator[Step]:
+def arms(branches: Branches, most_nesting: int) -> Iterator[Arm]:
     """Past `most_nesting`, tests are joined by `and` instead of being nested."""
     stack: list[tuple[int, int, int, tuple[int, ...]]] = [(0, len(branches.parent), 0, ())]
     while stack:
         node, end, nesting, tests = stack.pop()
         if branches.is_leaf(node):
-            yield Step(nesting, tests, node)
+            yield Arm(nesting, tests, node)
             continue
         if tests and nesting < most_nesting:
-            yield Step(nesting, tests, None)
+            yield Arm(nesting, tests, None)
             nesting, tests = nesting + 1, ()
         right = branches.right[node]
         smaller, larger = (node + 1, right), (right, end)

@@ -11,13 +11,13 @@ from cart_cli.data import spelling
 from cart_cli.data.schema import Column, Kind, Task
 from cart_cli.model.model import Model
 from cart_cli.render.code import readers
-from cart_cli.render.code.decisions import steps
+from cart_cli.render.code.decisions import arms
 from cart_cli.render.code.spellings import blank_spellings, missing_codes
-from cart_cli.render.conditions import Branches, Condition, level_indices
+from cart_cli.render.conditions import Branches, Condition
 from cart_cli.render.figures import Figures, counted
 from cart_cli.render.wording import threshold_text
 
-MOST_NESTING = 64  # Python allows 100 levels of indentation
+MOST_NESTING = 64  # Python allows 100 indents
 
 OPENING = '''"""A decision tree, exported by cart. It needs Python 3.11 or later, and nothing else.
 
@@ -60,7 +60,7 @@ def python_lines(model: Model) -> Iterator[str]:
         condition = branches.exact(node)
         return _test(model.features[condition.column], variables[condition.column], condition)
 
-    for nesting, nodes, leaf in steps(branches, MOST_NESTING):
+    for nesting, nodes, leaf in arms(branches, MOST_NESTING):
         indent = "    " * (nesting + 1)
         if nodes:
             yield f"{indent}if {test(nodes[0])}:"
@@ -120,9 +120,8 @@ def _test(column: Column, variable: str, condition: Condition) -> str:
         value = bound if column.kind is Kind.NUMBER else threshold_text(column, bound)
         guard = "is None or" if condition.missing else "is not None and"
         return f"{variable} {guard} {variable} {sign} {value!r}"
-    inverted = condition.levels < 0
-    indices = level_indices(max(condition.levels, ~condition.levels))
-    listed = [ascii(column.levels[index]) for index in indices]
+    inverted = condition.inverted
+    listed = [ascii(column.levels[index]) for index in condition.listed]
     if condition.missing != inverted:
         if not listed:
             return f"{variable} is {'not ' * inverted}None"

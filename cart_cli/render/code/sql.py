@@ -13,9 +13,10 @@ from cart_cli.data.schema import Column, Kind, Task
 from cart_cli.errors import CartError
 from cart_cli.model.model import Model
 from cart_cli.notices import notify
-from cart_cli.render.code.decisions import steps
+from cart_cli.phrases import Option
+from cart_cli.render.code.decisions import arms
 from cart_cli.render.code.spellings import blank_spellings, level_spellings, missing_codes
-from cart_cli.render.conditions import Branches, Condition, level_indices
+from cart_cli.render.conditions import Branches, Condition
 from cart_cli.render.figures import counted
 from cart_cli.render.wording import threshold_text
 
@@ -90,7 +91,7 @@ def sql_lines(model: Model, table: str = "data", dialect: str | None = None) -> 
         yield f"  {answers[0]} {ending}"
     else:
         yield "  CASE"
-        for nesting, nodes, leaf in steps(branches, MOST_NESTING):
+        for nesting, nodes, leaf in arms(branches, MOST_NESTING):
             indent = "  " * (nesting + 2)
             opening = f"WHEN {' AND '.join(map(test, nodes))} THEN" if nodes else "ELSE"
             if leaf is None:
@@ -169,9 +170,8 @@ class _Tests:
         return f"{test} AND {text} NOT IN ({self._list(blanks)})" if blanks else test
 
     def _level(self, text: str, condition: Condition) -> str:
-        inverted = condition.levels < 0
-        indices = level_indices(max(condition.levels, ~condition.levels))
-        listed = [spelling for index in indices for spelling in self._spellings[index]]
+        inverted = condition.inverted
+        listed = [spelling for index in condition.listed for spelling in self._spellings[index]]
         if condition.missing != inverted:
             listed += self._blanks
         if not listed:
@@ -201,5 +201,6 @@ def _digits(value: float) -> str:
 
 def _without_nul(text: str) -> str:
     if "\0" in text:
-        raise CartError(f"SQL cannot hold the NUL character in {text!r}. Use --format python.")
+        remedy = Option("format", "python")
+        raise CartError(f"SQL cannot hold the NUL character in {text!r}. Use ", remedy, ".")
     return text

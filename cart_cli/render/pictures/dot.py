@@ -13,7 +13,7 @@ from cart_cli.render.tree_view import cut_note, missing_note
 def dot_lines(model: Model, depth: int | None = None) -> Iterator[str]:
     view = View(Branches(model.tree), depth)
     cards = Cards(model, view)
-    notes = [missing_note(model, view), cut_note(view) if view.cut else ""]
+    notes = [missing_note(model, view), cut_note(view)]
     caption = ["", *fitted(headline(model), 12, 800, 3), *filter(None, notes)]
     yield "digraph tree {"
     yield f'  graph [label={_label(caption)}, fontname="Helvetica", fontsize=12, ordering=out];'

@@ -7,13 +7,13 @@ from cart_cli.render.conditions import View
 
 
 class Outline(NamedTuple):
-    """One side of a subtree: how far it reaches at each level, deepest first, less `shift`."""
+    """One side of a subtree: how far it reaches at each depth, deepest first, less `shift`."""
 
     reach: list[float]
     shift: float
 
-    def at(self, level: int) -> float:
-        return self.reach[-1 - level] + self.shift
+    def at(self, depth: int) -> float:
+        return self.reach[-1 - depth] + self.shift
 
     def moved(self, distance: float) -> "Outline":
         return Outline(self.reach, self.shift + distance)
@@ -32,7 +32,7 @@ def centres(view: View, breadth: Mapping[int, float], gap: float, lean: float) -
         else:
             (left_near, left_far), (right_near, right_far) = sides.pop(), sides.pop()
             shared = range(min(len(left_far.reach), len(right_near.reach)))
-            apart[node] = gap + max(left_far.at(level) - right_near.at(level) for level in shared)
+            apart[node] = gap + max(left_far.at(depth) - right_near.at(depth) for depth in shared)
             left, right = -lean * apart[node], (1 - lean) * apart[node]
             near = _covering(left_near.moved(left), right_near.moved(right))
             far = _covering(right_far.moved(right), left_far.moved(left))
@@ -49,7 +49,7 @@ def centres(view: View, breadth: Mapping[int, float], gap: float, lean: float) -
 
 
 def _covering(outer: Outline, inner: Outline) -> Outline:
-    """`outer`, continued below its last level by `inner`."""
+    """`outer`, continued below its last depth by `inner`."""
     if len(outer.reach) >= len(inner.reach):
         return outer
     # Reusing the longer list keeps the whole layout linear in the number of nodes.

@@ -16,11 +16,11 @@ function refresh() {
 function reveal(id) {
   const target = document.getElementById(id);
   if (!rows.includes(target)) return;
-  let level = depth(target);
+  let least = depth(target);
   for (const row of rows.slice(0, rows.indexOf(target)).reverse()) {
-    if (depth(row) < level) {
+    if (depth(row) < least) {
       unfold(row, true);
-      level = depth(row);
+      least = depth(row);
     }
   }
   refresh();

@@ -8,7 +8,7 @@ from importlib.resources import files
 from cart_cli.model.importance import gain_shares
 from cart_cli.model.model import Model
 from cart_cli.render.conditions import Branches, View
-from cart_cli.render.figures import counted, headline, percent
+from cart_cli.render.figures import counted, facts, percent
 from cart_cli.render.importance import GAIN_NOTE, NO_SPLITS, unused_note
 from cart_cli.render.palette import ACCENT, class_colour
 from cart_cli.render.pictures.cards import Cards, Stripe
@@ -46,7 +46,7 @@ def page_lines(model: Model, depth: int | None = None) -> Iterator[str]:
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
     yield f"<title>{target}: a decision tree</title>\n<style>\n{style}</style>\n</head>\n<body>"
     yield f"<header><h1>{target}</h1>"
-    yield _note(headline(model).removeprefix(cards.figures.target + " · "))
+    yield _note(facts(model))
     yield "<nav>" + "".join(f'<a href="#{n.lower()}">{n}</a>' for n in sections) + "</nav></header>"
     for name, lines in sections.items():
         yield f'<section id="{name.lower()}"><h2>{name}</h2>'
@@ -76,12 +76,12 @@ def _tree(cards: Cards) -> Iterator[str]:
         yield '<button id="fold">Fold all</button></p>'
     rows = []
     for node in view.nodes:
-        level, label = view.branches.depth[node], markup(cards.condition(node))
+        depth, label = view.branches.depth[node], markup(cards.condition(node))
         if not view.is_end(node):
-            label = f'<button aria-expanded="{str(level < unfolded).lower()}">{label}</button>'
+            label = f'<button aria-expanded="{str(depth < unfolded).lower()}">{label}</button>'
         rows.append(
-            f'<tr id="node-{node}" data-depth="{level}"{" hidden" * (level > unfolded)}>'
-            f'<td class="branch" style="--depth:{level}">{label}</td>'
+            f'<tr id="node-{node}" data-depth="{depth}"{" hidden" * (depth > unfolded)}>'
+            f'<td class="branch" style="--depth:{depth}">{label}</td>'
             f"<td>{_prediction(cards, node)}</td>"
             f'<td class="number">{figures.rows[node]:,}</td>'
             f"<td>{_bar(cards.stripes(node))}</td>"

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from cart_cli.model.model import Model
 from cart_cli.render.conditions import Branches, View
-from cart_cli.render.figures import headline
+from cart_cli.render.figures import facts, headline
 from cart_cli.render.palette import TRACK, class_colour
 from cart_cli.render.pictures.cards import DETAIL_SIZE, LABEL_SIZE, TITLE_SIZE, Card, Cards
 from cart_cli.render.pictures.layout import centres
@@ -32,7 +32,8 @@ def picture_lines(model: Model, view: View, titled: bool = True) -> Iterator[str
     drawing = Drawing(cards)
     width = max(drawing.width, LEAST_WIDTH)
     heading, top = _heading(model, cards, width, titled)
-    notes = [line for text in _notes(model, cards) for line in fitted(text, DETAIL_SIZE, width, 9)]
+    texts = cards.bar_note(), missing_note(model, view), cut_note(view)
+    notes = [line for text in texts if text for line in fitted(text, DETAIL_SIZE, width, 9)]
     bottom = top + drawing.height + 30
     page = round(width + 2 * MARGIN), round(bottom + NOTE_LINE * (len(notes) - 0.5) + MARGIN)
     yield (
@@ -55,9 +56,8 @@ def _heading(model: Model, cards: Cards, width: float, titled: bool) -> tuple[li
     parts, y = [], MARGIN + 8
     if titled:
         title = fitted(cards.figures.target, 20, width, 1, bold=True)[0]
-        facts = headline(model).removeprefix(cards.figures.target + " · ")
         parts.append(text_at(MARGIN, y, title, 20, anchor="start", bold=True))
-        parts.append(text_at(MARGIN, y + 23, facts, LABEL_SIZE, FAINT, "start"))
+        parts.append(text_at(MARGIN, y + 23, facts(model), LABEL_SIZE, FAINT, "start"))
         y += 48
     x, classes = 0.0, cards.figures.classes
     for index, label in enumerate(classes[:MOST_IN_LEGEND]):
@@ -73,19 +73,10 @@ def _heading(model: Model, cards: Cards, width: float, titled: bool) -> tuple[li
     return parts, y + (26 if classes else 0)
 
 
-def _notes(model: Model, cards: Cards) -> Iterator[str]:
-    view = cards.view
-    yield cards.bar_note()
-    if len(view.nodes) > 1:
-        yield missing_note(model, view)
-    if view.cut:
-        yield cut_note(view)
-
-
 class Drawing:
     """Cards and branches, placed.
 
-    Each level is a band that holds, in the direction of growth: the curves from the level before,
+    Each depth has a band that holds, in the direction of growth: the curves from the band before,
     the labels, and the cards. Nothing leaves its part of a band, so nothing can overlap.
     """
 
@@ -99,23 +90,23 @@ class Drawing:
             self._place(downward=False)
 
     def _place(self, downward: bool) -> None:
-        self.downward, depth = downward, self.view.branches.depth
+        self.downward = downward
         across, along = (0, 1) if downward else (1, 0)
         breadth = {}
         labels: dict[int, float] = defaultdict(float)
         cards: dict[int, float] = defaultdict(float)
         for node, card in self.card_size.items():
-            label, level = self.label_size[node], depth[node]
+            label, depth = self.label_size[node], self.view.branches.depth[node]
             breadth[node] = max(card[across], label[across])
-            labels[level] = max(labels[level], label[along])
-            cards[level] = max(cards[level], card[along])
+            labels[depth] = max(labels[depth], label[along])
+            cards[depth] = max(cards[depth], card[along])
         # A picture that must be scrolled starts with its root, in the top left corner.
         gap, lean = (18, 0.5) if downward else (10, 0)
         self.centre = centres(self.view, breadth, gap, lean)
         self.curve, self.stem = 38, 7
         bands = [self.curve + labels[d] + 2 * self.stem + cards[d] for d in range(1, len(cards))]
         self.band_end = list(accumulate(bands, initial=cards[0]))
-        self.card_start = [end - cards[level] for level, end in enumerate(self.band_end)]
+        self.card_start = [end - cards[depth] for depth, end in enumerate(self.band_end)]
         extent = max(self.centre[node] + breadth[node] / 2 for node in breadth)
         self.width, self.height = self._point(extent, self.band_end[-1])
 
@@ -131,16 +122,16 @@ class Drawing:
     def _branch(self, node: int) -> str:
         """As thick as its share of the rows."""
         branches, rows = self.view.branches, self.cards.figures.rows
-        level = branches.depth[node]
+        depth = branches.depth[node]
         source, target = self.centre[branches.parent[node]], self.centre[node]
-        bend = self.band_end[level - 1]
+        bend = self.band_end[depth - 1]
         points = [
-            (source, self.card_start[level - 1] + 20),
+            (source, self.card_start[depth - 1] + 20),
             (source, bend),
             (source, bend + self.curve * 0.75),
             (target, bend + self.curve * 0.15),
             (target, bend + self.curve),
-            (target, self.card_start[level]),
+            (target, self.card_start[depth]),
         ]
         places = ("{:.1f} {:.1f}".format(*self._point(*point)) for point in points)
         path = "M{}L{}C{} {} {}L{}".format(*places)
