@@ -2,13 +2,18 @@
 
 import sys
 from collections.abc import Iterable
-from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import click
 
 from cart_cli.cli.options import FILE, model_argument, open_model
-from cart_cli.cli.output import check_output, is_standard_output, named_content, open_output
+from cart_cli.cli.output import (
+    check_output,
+    is_standard_output,
+    named_content,
+    open_output,
+    renderer,
+)
 from cart_cli.errors import OptionError
 from cart_cli.notices import notify
 from cart_cli.render.terminal import visible
@@ -16,7 +21,7 @@ from cart_cli.render.terminal import visible
 
 class Format(NamedTuple):
     content: str  # as in `output.ENDINGS`
-    writer: str  # the function under `render` that gives the lines, imported when it is needed
+    lines: str  # their `renderer`
     options: tuple[str, ...] = ()
 
 
@@ -70,7 +75,7 @@ def export(model_path: str, kind: str | None, output: str | None, **options: Any
     model = open_model(model_path)
 
     # Whole before any is written, so that a refusal leaves no part of a program in a pipe.
-    lines = list(resolve_name(f"cart_cli.render.{FORMATS[kind].writer}")(model, **options))
+    lines = list(renderer(FORMATS[kind].lines)(model, **options))
     if is_standard_output(output) and sys.stdout.isatty():
         lines = _inert(lines)
     with open_output(output) as file:

@@ -1,13 +1,13 @@
 """Where results go: standard output, or a file that is replaced whole or not at all."""
 
-import json
 import math
 import os
 import stat
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import BinaryIO, TextIO
+from importlib import import_module
+from typing import Any, BinaryIO, TextIO
 
 from cart_cli.atomic import replacing
 from cart_cli.errors import CartError
@@ -95,7 +95,16 @@ def open_output(path: str | None) -> Iterator[BinaryIO]:
             yield file
 
 
+def renderer(name: str) -> Callable[..., Any]:
+    """The function `module:function` of `render`. A command imports only the one that it uses."""
+    module, function = name.split(":")
+    found: Callable[..., Any] = getattr(import_module(f"cart_cli.render.{module}"), function)
+    return found
+
+
 def print_json(value: object, stderr: bool = False) -> None:
+    import json
+
     text = json.dumps(_with_nulls(value), indent=2)
     print(text, file=sys.stderr if stderr else sys.stdout)
 

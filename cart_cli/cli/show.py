@@ -1,16 +1,15 @@
 """`cart show`"""
 
-from pkgutil import resolve_name
 from typing import Any
 
 import click
 
 from cart_cli.cli.options import json_option, model_argument, open_model
-from cart_cli.cli.output import VIEW, check_output
+from cart_cli.cli.output import VIEW, check_output, renderer
 from cart_cli.errors import OptionError
 from cart_cli.render.terminal import print_lines
 
-# The functions under `render` that give each view's lines and its JSON, imported when needed.
+# For each view, the `renderer` of its lines and that of its JSON.
 VIEWS = {
     "tree": ("tree_view:tree_lines", "document:tree_document"),
     "rules": ("rules:rule_lines", "document:rules_document"),
@@ -47,9 +46,5 @@ def show(model_path: str, as_json: bool, **options: Any) -> None:
     if (node := part.get("node", 0)) >= model.tree.n_nodes:
         raise OptionError(f"--node {node}: this tree's nodes are 0 to {model.tree.n_nodes - 1}.")
 
-    found = resolve_name(f"cart_cli.render.{VIEWS[view][as_json]}")(model, **part)
-    if as_json:
-        from cart_cli.render.document import json_lines
-
-        found = json_lines(found)
-    print_lines(found)
+    found = renderer(VIEWS[view][as_json])(model, **part)
+    print_lines(renderer("document:json_lines")(found) if as_json else found)

@@ -126,7 +126,7 @@ def table(rows: Sequence[Sequence[Line]], align: str, widest: int = 100) -> Iter
     """Rows of cells in columns. `align` has a `<` or a `>` for each column.
 
     A cell wider than `widest` pushes the rest of its own row along, and no other.
-    rich's `Table` takes sixty times as long for each row, which is a minute for 100,000 leaves, and
+    rich's `Table` takes sixty times as long for each row, about a minute for 100,000 leaves, and
     importing rich would make `cart show` on a pipe start a quarter slower.
     """
     widths = [[width(cell) for cell in row] for row in rows]
