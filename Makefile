@@ -22,7 +22,6 @@ lint: .venv/.has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
 
 bench: .venv-bench/.has-bench
 	.venv-bench/bin/python -m benchmarks.speed

@@ -92,7 +92,7 @@ def count(path, address):
     """Reads the workers' own counters as each level begins."""
     from distributed import Client
 
-    from cart_cli.model.api import fit
+    from cart_cli.api import fit
 
     totals = []
     with Client(address) as client:

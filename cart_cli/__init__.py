@@ -11,20 +11,16 @@ from typing import TYPE_CHECKING
 from cart_cli.errors import CartError, DataError, ModelError, OptionError
 
 if TYPE_CHECKING:
-    from cart_cli.model.api import train
-    from cart_cli.model.model import Model
-    from cart_cli.model.storage import load
+    from cart_cli.api import Model, load, train
 
 __all__ = ["CartError", "DataError", "Model", "ModelError", "OptionError", "load", "train"]
 
-# Imported on first use, so that `cart --help` does not wait for NumPy.
-_HOMES = {"train": "api", "Model": "model", "load": "storage"}
-
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    """The API is imported on first use, so that `cart --help` does not wait for NumPy."""
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"cart_cli.model.{_HOMES[name]}"), name)
+    return getattr(import_module("cart_cli.api"), name)
 
 
 def __dir__() -> list[str]:

@@ -22,7 +22,7 @@ class Option(NamedTuple):
 
     @property
     def python(self) -> str:
-        return f"{self.name}={'' if self.value is None else repr(self.value)}"
+        return f"`{self.name}`" if self.value is None else f"{self.name}={self.value!r}"
 
 
 class Phrase(NamedTuple):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import pytest
 
 from cart_cli.cli.main import run
-from cart_cli.core import cache, compiling
-from cart_cli.core.engine import WORTH_COMPILING, Engine
+from cart_cli.core.fast import cache, compiling
+from cart_cli.core.fast.engine import WORTH_COMPILING, Engine
 
 SAMPLES = Path(__file__).parent.parent / "sample_data"
 

@@ -9,7 +9,7 @@ from cart_cli.phrases import Option
 @pytest.mark.parametrize(
     ("option", "typed", "keyword"),
     [
-        (Option("date_format"), "--date-format", "date_format="),
+        (Option("date_format"), "--date-format", "`date_format`"),
         (Option("decimal", ","), "--decimal ,", "decimal=','"),
         (Option("ignore", "a b"), "--ignore 'a b'", "ignore='a b'"),
         (Option("max_depth", 0), "--max-depth 0", "max_depth=0"),

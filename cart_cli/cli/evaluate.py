@@ -39,7 +39,7 @@ def evaluate(model_path: str, data: tuple[str, ...], as_json: bool, **options: A
     source = data_source(data, model_path)
     model = open_model(model_path)
 
-    from cart_cli.render.evaluation import as_data, evaluation_lines
+    from cart_cli.render.text.evaluation import as_data, evaluation_lines
 
     evaluation = model.evaluate(source, **options)
     if as_json:

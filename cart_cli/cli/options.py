@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from cart_cli.cli.messages import report_notice
+from cart_cli.core.criteria import CRITERIA
 from cart_cli.errors import OptionError
 
 if TYPE_CHECKING:
-    from cart_cli.model.model import Model
+    from cart_cli.api import Model
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -19,7 +20,7 @@ FILE = click.Path(readable=False, allow_dash=True)
 NAME_WIDTH = 20  # of the options in --help, so that all sections line up
 
 
-class Option(click.Option):
+class SectionedOption(click.Option):
     """An option that `SectionedCommand` lists under a heading."""
 
     def __init__(self, *names: Any, section: str = "Options", **settings: Any) -> None:
@@ -42,7 +43,9 @@ class SectionedCommand(click.Command):
 
 def section(heading: str) -> Callable[..., Callable[[Command], Command]]:
     """`click.option`, for the options under one heading."""
-    return lambda *names, **settings: click.option(*names, cls=Option, section=heading, **settings)
+    return lambda *names, **settings: click.option(
+        *names, cls=SectionedOption, section=heading, **settings
+    )
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -80,7 +83,7 @@ reading_options = _together(
 criterion_option = section("Growth")(
     "--criterion",
     metavar="NAME",
-    type=click.Choice(["gini", "entropy", "variance"], case_sensitive=False),
+    type=click.Choice(list(CRITERIA), case_sensitive=False),
     help="gini or entropy for classes, variance for numbers.",
 )
 model_argument = click.argument("model_path", metavar="MODEL", type=FILE)
@@ -88,16 +91,17 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 
 
 def open_model(path: str) -> "Model":
-    from cart_cli.model import storage
+    from cart_cli import api
+    from cart_cli.model import envelope
 
     if path != "-":
-        return storage.load(path)
+        return api.load(path)
     if sys.stdin.isatty():
         raise OptionError("A model cannot be typed in. Name its file, or pipe it to this command.")
     from cart_cli.data.sources import standard_input
 
     with standard_input() as stream:
-        return storage.read(stream, "standard input")
+        return api.Model.of(envelope.read(stream, "standard input"))
 
 
 def data_source(paths: Sequence[str], *others: str | None) -> Sequence[str]:

@@ -124,7 +124,7 @@ def _has_content(status: os.stat_result | None) -> bool:
 
 
 def _is_model(path: str) -> bool:
-    from cart_cli.model.storage import is_model
+    from cart_cli.model.envelope import is_model
 
     with suppress(OSError):
         return is_model(path)

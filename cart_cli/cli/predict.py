@@ -19,7 +19,7 @@ from cart_cli.cli.output import check_output, open_output
 from cart_cli.errors import OptionError
 
 if TYPE_CHECKING:
-    from cart_cli.model.model import Model
+    from cart_cli.api import Model
 
 
 @click.command(cls=SectionedCommand)
@@ -60,28 +60,26 @@ def predict(
     if proba and not model.target.levels:
         raise OptionError("--proba is for classes, and this model predicts a number.")
 
-    from cart_cli.core.route import Router
-    from cart_cli.data.batches import read_batches
     from cart_cli.data.options import ReadOptions
     from cart_cli.data.writing import CsvWriter
+    from cart_cli.model.predict import Prediction
 
-    router = Router(model.tree)
-    batches = read_batches(source, model.used_features, ReadOptions(**reading))
+    prediction = Prediction(model, source, ReadOptions(**reading))
     added = _added_columns(model, proba, leaf, explain)
     with open_output(output) as file, ExitStack() as stack:
         out = _Screen() if file is sys.stdout.buffer and file.isatty() else file
         delimiter = "\t" if suffixes_of(output or "")[0] in (".tsv", ".tab") else ","
-        header = () if only else batches.header
+        header = () if only else prediction.batches.header
         writer = CsvWriter(packed(out, output or "", stack), header, added, delimiter)
-        for batch in batches:
-            writer.write(batch, router.leaves(batch.values, batch.n_rows))
+        for routed in prediction:
+            writer.write(routed.batch, routed.leaves)
 
 
 def _added_columns(model: "Model", proba: bool, leaf: bool, explain: bool) -> dict[str, list[str]]:
     """Each new column's text for every node. `repr` gives the digits that read back exactly."""
     labels, predicted = model.target.levels, model.tree.predicted
     if labels:
-        added = {"prediction": [labels[index] for index in predicted.argmax(axis=1).tolist()]}
+        added = {"prediction": [labels[index] for index in model.decision.tolist()]}
     else:
         added = {"prediction": list(map(repr, predicted[:, 0].tolist()))}
     if proba:
@@ -90,7 +88,7 @@ def _added_columns(model: "Model", proba: bool, leaf: bool, explain: bool) -> di
     if leaf:
         added["leaf"] = list(map(str, range(model.tree.n_nodes)))
     if explain:
-        from cart_cli.render.rules import reasons
+        from cart_cli.render.text.rules import reasons
 
         added["reason"] = reasons(model)
     return added

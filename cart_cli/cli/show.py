@@ -11,10 +11,10 @@ from cart_cli.render.terminal import print_lines
 
 # For each view, the `renderer` of its lines and that of its JSON.
 VIEWS = {
-    "tree": ("tree_view:tree_lines", "document:tree_document"),
-    "rules": ("rules:rule_lines", "document:rules_document"),
-    "importance": ("importance:importance_lines", "document:importance_document"),
-    "pruning": ("pruning:pruning_lines", "document:pruning_document"),
+    "tree": ("text.tree_view:tree_lines", "document:tree_document"),
+    "rules": ("text.rules:rule_lines", "document:rules_document"),
+    "importance": ("text.importance:importance_lines", "document:importance_document"),
+    "pruning": ("text.pruning:pruning_lines", "document:pruning_document"),
 }
 
 

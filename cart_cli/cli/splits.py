@@ -54,26 +54,22 @@ def splits(
     check_output(None, data, VIEW)
     source = data_source(data)
 
-    from cart_cli.data.options import ReadOptions, Roles
     from cart_cli.data.training_table import read_training
-    from cart_cli.model.api import task_asked_for
     from cart_cli.model.proposals import read_proposal
-    from cart_cli.model.splits import Splitter
-    from cart_cli.render import splits as render
+    from cart_cli.model.request import Request
+    from cart_cli.model.rivals import Rivals
     from cart_cli.render.terminal import print_lines
+    from cart_cli.render.text import splits as render
 
-    task = task_asked_for(options.pop("task"), criterion)
-    named = ("target", "features", "ignore", "categorical", "weights")
-    roles = Roles(task=task, **{name: options.pop(name) for name in named})
-    reading = ReadOptions(**options)
+    _, roles, reading, *_ = Request.of(source, criterion=criterion, **options)
     table = read_training(source, roles, reading)
-    splitter = Splitter(table, criterion, min_leaf)
+    rivals = Rivals(table, criterion, min_leaf)
     proposals = [read_proposal(text, table, reading) for text in at]
     if proposals and as_json:
-        print_json(render.working_document(splitter, proposals))
+        print_json(render.working_document(rivals, proposals))
     elif proposals:
-        print_lines(render.working_lines(splitter, proposals))
+        print_lines(render.working_lines(rivals, proposals))
     elif as_json:
-        print_json(render.ranking_document(splitter))
+        print_json(render.ranking_document(rivals))
     else:
-        print_lines(render.ranking_lines(splitter))
+        print_lines(render.ranking_lines(rivals))

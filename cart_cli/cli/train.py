@@ -131,14 +131,15 @@ def train(
     typing = "-" in (*data, options["validation"]) and sys.stdin.isatty()
 
     with progress_bar(wanted=not (quiet or typing)) as progress:
-        from cart_cli.model import api, storage
+        from cart_cli import api
+        from cart_cli.model import envelope
 
         training = api.fit(source, progress=progress, **options)
     with open_output(output) as file:
-        storage.write(training.model, file)
+        envelope.write(api.Model.of(training.model), file)
 
-    from cart_cli.render import summary
     from cart_cli.render.terminal import print_lines
+    from cart_cli.render.text import summary
 
     saved_as = None if piped else output
     if as_json:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cart_cli.arrays import Flags, Floats, Ints
-from cart_cli.cluster.binning import Sketch
 from cart_cli.cluster.pieces import Parsed
-from cart_cli.core.table import Table
+from cart_cli.core.dataset import Dataset
+from cart_cli.core.fast.binning import Sketch
 from cart_cli.data.cells import among, as_words
 from cart_cli.data.columns import ordered_column
 from cart_cli.data.encoding import Encoder
@@ -18,7 +18,7 @@ from cart_cli.data.options import ReadOptions
 from cart_cli.data.schema import Column, Kind, Task
 from cart_cli.data.tables import Part
 from cart_cli.data.targets import blank_targets, read_weights, refuse_infinite
-from cart_cli.model.advice import copies_of
+from cart_cli.model.outline import Outline
 
 
 class Kept(NamedTuple):
@@ -107,14 +107,14 @@ def encode(
 def examine(encoded: Encoded, n_classes: int, n_bins: int) -> Findings:
     (*values, y), weights = encoded.values, encoded.weights
     totals = np.bincount(y.astype(np.int64), weights, n_classes) / 1.0 if n_classes else np.ones(1)
-    table = Table(values, np.zeros(0, np.int64), np.zeros(0), y, n_classes, weights)
+    table = Dataset(values, np.zeros(0, np.int64), np.zeros(0), y, n_classes, weights)
     return Findings(
         encoded.columns,
         encoded.n_percentages,
         [Sketch.of(column, n_bins) for column in encoded.values],
         totals,
         (1.0, 1.0) if weights is None else (weights.min(), weights.max()),
-        set(copies_of(table)),
+        set(Outline.of(table).echoes),
     )
 
 

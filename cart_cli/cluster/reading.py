@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cart_cli.cluster import encoding
-from cart_cli.cluster.binning import Bins
 from cart_cli.cluster.encoding import Findings
 from cart_cli.cluster.evidence import MOST_DISTINCT, Census, Evidence
 from cart_cli.cluster.parts import Parts
 from cart_cli.cluster.pieces import Wanted
 from cart_cli.cluster.tasks import Cluster, Future
+from cart_cli.core.fast.binning import Bins
 from cart_cli.data import training_table as rules
 from cart_cli.data.cells import Words
 from cart_cli.data.columns import check_percentages
@@ -144,7 +144,12 @@ class _Reading:
         return SpreadTable(
             features=features,
             target=target,
-            bins=[Bins.of(found[place], findings.sketches[place], n_bins) for place in places],
+            bins=[
+                Bins.of(
+                    findings.sketches[place], len(found[place].levels), found[place].step, n_bins
+                )
+                for place in places
+            ],
             places=places,
             pieces=pieces,
             piece_rows=[int(n_rows) for n_rows in self._piece_rows if n_rows],

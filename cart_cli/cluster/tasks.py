@@ -61,7 +61,7 @@ def installed_version() -> str:
     """With a digest of the code, since two checkouts can differ under one number."""
     digest = hashlib.sha256()
     for package in ("cluster", "core", "data", "model"):
-        for source in sorted(Path(__file__).parent.with_name(package).glob("*.py")):
+        for source in sorted(Path(__file__).parent.with_name(package).rglob("*.py")):
             digest.update(source.read_text(encoding="utf-8").encode())
     return f"{version('cart-cli')} ({digest.hexdigest()[:8]})"
 

@@ -1,15 +1,19 @@
-"""The nested subtrees of one grown tree, and the error of them all on any rows."""
+"""The nested subtrees of one grown tree, and the loss of them all on any rows."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from cart_cli.arrays import Floats, Ints
-from cart_cli.core.engine import Engine
-from cart_cli.core.impurity import TIE
-from cart_cli.core.kernel import kernel
-from cart_cli.core.pruning import collapse_values, guarded_gains, keep_splits, split_gains
-from cart_cli.core.shrinkage import shrunk
+from cart_cli.arrays import Floats, Ints, sums_by
+from cart_cli.core.criteria import Criterion
+from cart_cli.core.dataset import Dataset
+from cart_cli.core.fast.engine import Engine
+from cart_cli.core.fast.kernel import kernel
+from cart_cli.core.grow import Rules
+from cart_cli.core.prune import collapse_values, guarded_gains, prune, root_loss, split_gains
+from cart_cli.core.route import route
+from cart_cli.core.shrink import shrink
 from cart_cli.core.tree import LEAF, Tree
 
 # From the root alone down to the whole tree. Short decimals, for typing as options.
@@ -17,38 +21,38 @@ COMPLEXITIES = np.array([*(float(f"{10 ** (-step / 13):.2g}") for step in range(
 
 
 class Tally(NamedTuple):
-    """Some rows, summed by the leaf that they reach. Numbers are measured from the root's mean."""
+    """Some rows, summed by the leaf that they reach. Tallies of separate rows add up."""
 
     weight: Floats
-    sums: Floats  # (nodes, outputs)
-    squares: float  # over all the rows
+    sums: Floats  # (nodes, outputs), measured from the root's prediction
+    loss: float  # of giving that prediction to all the rows
 
     @classmethod
-    def of(cls, tree: Tree, leaves: Ints, y: Floats, weights: Floats | None) -> "Tally":
+    def of(cls, tree: Tree, criterion: Criterion, dataset: Dataset) -> "Tally":
         """A negative class is one that the tree does not know."""
-        n_nodes, n_outputs = tree.observed.shape
-        weights = np.ones(len(y)) if weights is None else weights
-        weight = _sums_by(leaves, weights, n_nodes)
+        (n_nodes, n_outputs), y, root = tree.observed.shape, dataset.y, tree.observed[0]
+        leaves = route(tree, dataset.values, len(y))
+        weights = np.ones(len(y)) if dataset.weights is None else dataset.weights
+        weight = sums_by(leaves, weights, n_nodes)
         if n_outputs == 1:
-            y = y - tree.observed[0, 0]
-            sums = _sums_by(leaves, weights * y, n_nodes)
-            return cls(weight, sums[:, None], float((weights * y * y).sum()))
+            sums = sums_by(leaves, weights * (y - root), n_nodes)
+            return cls(weight, sums[:, None], float((weights * criterion.loss(y, root)).sum()))
         cells = leaves * n_outputs + y.clip(0).astype(np.int64)
-        sums = _sums_by(cells, weights * (y >= 0), n_nodes * n_outputs)
-        return cls(weight, sums.reshape(n_nodes, n_outputs), float(weight.sum()))
+        counts = sums_by(cells, weights * (y >= 0), n_nodes * n_outputs).reshape(n_nodes, -1)
+        loss = weight.sum() * (1 + (root * root).sum()) - 2 * (counts.sum(axis=0) * root).sum()
+        return cls(weight, counts - weight[:, None] * root, float(loss))
 
     @classmethod
     def of_training(cls, tree: Tree) -> "Tally":
         weight = tree.weight * (tree.column == LEAF)
-        sums = weight[:, None] * (tree.observed - _origin(tree))
-        is_regression = tree.observed.shape[1] == 1
-        return cls(weight, sums, tree.weight[0] * (tree.impurity[0] if is_regression else 1))
+        sums = weight[:, None] * (tree.observed - tree.observed[0])
+        return cls(weight, sums, tree.weight[0] * root_loss(tree))
 
 
 class Losses(NamedTuple):
     """Totals for each strength of shrinkage (rows) and each complexity (columns)."""
 
-    squared: Floats
+    loss: Floats
     correct: Floats  # the weight of the rows whose class is predicted
     leaves: Floats  # one for each complexity
     weight: float
@@ -56,21 +60,28 @@ class Losses(NamedTuple):
 
 class Subtrees:
     def __init__(
-        self, tree: Tree, guarded: bool, bounds: tuple[float, float], engine: Engine
+        self, tree: Tree, rules: Rules, bounds: tuple[float, float], engine: Engine
     ) -> None:
-        self.tree, self._bounds, self._engine = tree, bounds, engine
-        gains = guarded_gains(tree) if guarded else split_gains(tree)
-        self._collapse = collapse_values(tree, gains, engine) * (1 - TIE)  # a tie is cut
+        self.tree, self._criterion = tree, rules.criterion
+        self._guarded, self._bounds, self._engine = rules.guarded, bounds, engine
 
-    def at(self, complexity: float, strength: float) -> Tree:
-        """The smallest subtree with the least impurity plus `complexity` for each leaf."""
-        tree = keep_splits(self.tree, self._collapse > complexity)
-        return tree._replace(predicted=shrunk(tree, strength, self._bounds, self._engine))
+    @cached_property
+    def _collapse(self) -> Floats:
+        tree = self.tree
+        if tree.n_leaves == 1:
+            return np.zeros(1)
+        gains = guarded_gains(tree, self._criterion) if self._guarded else split_gains(tree)
+        return collapse_values(tree, gains, self._engine)
+
+    def at(self, complexity: float | None, strength: float) -> Tree:
+        """With no complexity, the whole tree."""
+        tree = self.tree if complexity is None else prune(self.tree, self._collapse, complexity)
+        return tree._replace(predicted=shrink(tree, strength, self._bounds, self._engine))
 
     def losses(self, tally: Tally, strengths: Floats, complexities: Floats) -> Losses:
         """No row is routed again: a node is a leaf over one stretch of the falling complexities,
         and adds its own loss to that stretch."""
-        tree, size = self.tree, len(complexities)
+        tree, size, root = self.tree, len(complexities), self.tree.observed[0]
         weight, sums = tally.weight.copy(), tally.sums.copy()
         for totals in (weight, sums):
             self._engine.run(add_up, tree.right, totals.ravel())
@@ -78,26 +89,28 @@ class Subtrees:
         start = end[tree.parents()]
         start[0] = 0
         nodes = np.flatnonzero(start < end)
-        start, end, weight, sums = start[nodes], end[nodes], weight[nodes], sums[nodes]
+        start, end, weight = start[nodes], end[nodes], weight[nodes]
+        # Rows lose what their mean would, and a rest that no prediction changes.
+        means = root + sums[nodes] / np.where(weight, weight, 1)[:, None]
+        at_root = self._criterion.loss(means, root).sum(axis=1)
 
         def over_stretches(amounts: Floats) -> Floats:
-            changes = _sums_by(start, amounts, size + 1) - _sums_by(end, amounts, size + 1)
+            changes = sums_by(start, amounts, size + 1) - sums_by(end, amounts, size + 1)
             return changes[:-1].cumsum()
 
-        squared, correct = np.zeros((2, len(strengths), size))
+        loss, correct = np.zeros((2, len(strengths), size))
 
         def score(part: slice) -> None:
             for i in range(part.start, part.stop):
-                predicted = shrunk(tree, strengths[i], self._bounds, self._engine)
-                predicted = predicted.take(nodes, axis=0) - _origin(tree)
-                losses = (predicted * (predicted * weight[:, None] - 2 * sums)).sum(axis=1)
-                squared[i] = (tally.squares + over_stretches(losses)).clip(0)
-                if sums.shape[1] > 1:
+                predicted = shrink(tree, strengths[i], self._bounds, self._engine)[nodes]
+                change = self._criterion.loss(means, predicted).sum(axis=1) - at_root
+                loss[i] = (tally.loss + over_stretches(weight * change)).clip(0)
+                if len(root) > 1:
                     classes = predicted.argmax(axis=1)
-                    correct[i] = over_stretches(sums[np.arange(len(nodes)), classes])
+                    correct[i] = over_stretches(weight * means[np.arange(len(nodes)), classes])
 
         self._engine.share(score, np.full(len(strengths), tree.observed.size))
-        return Losses(squared, correct, over_stretches(np.ones(len(nodes))), tally.weight.sum())
+        return Losses(loss, correct, over_stretches(np.ones(len(nodes))), tally.weight.sum())
 
 
 @kernel
@@ -109,11 +122,3 @@ def add_up(right: Ints, totals: Floats) -> None:
             for k in range(width):
                 left_total = totals[(node + 1) * width + k]
                 totals[node * width + k] = left_total + totals[right[node] * width + k]
-
-
-def _origin(tree: Tree) -> float:
-    return float(tree.observed[0, 0]) if tree.observed.shape[1] == 1 else 0.0
-
-
-def _sums_by(groups: Ints, amounts: Floats, n_groups: int) -> Floats:
-    return np.bincount(groups, amounts, n_groups).astype(np.float64, copy=False)

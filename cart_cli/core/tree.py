@@ -5,54 +5,58 @@ from typing import NamedTuple
 import numpy as np
 
 from cart_cli.arrays import Flags, Floats, Ints
+from cart_cli.core.split import LEAF, NO_SURROGATES, Splits, Surrogates
 
-LEAF = -1
+__all__ = ["LEAF", "Summary", "Tree"]
 
 
-class Tree(NamedTuple):
-    """Nodes are in preorder: the root is 0, and the left child of `node` is `node + 1`.
+class Summary(NamedTuple):
+    """What the training rows of some nodes were."""
 
-    A split is one of three kinds, told apart by its threshold:
-
-        finite     `x < threshold` goes left
-        infinite   every present value goes left, and missing ones go right
-        NaN        a level goes where `level_left` says; one that the node never saw
-                   follows `larger_left`
-    """
-
-    column: Ints  # LEAF for a leaf
-    right: Ints  # LEAF for a leaf
-    threshold: Floats
-    missing_left: Flags
-    saw_missing: Flags  # if not, `missing_left` is the side of the larger child
-    level_start: Ints  # a node's levels are level[level_start[node] : level_start[node + 1]]
-    level: Ints  # ascending within a node
-    level_left: Flags
     rows: Ints
     weight: Floats
     impurity: Floats
-    observed: Floats  # (nodes, outputs): weighted class shares, or the mean, of the node's rows
-    predicted: Floats  # the same after shrinkage
+    observed: Floats  # (nodes, outputs): weighted class shares, or the mean
+
+
+class Tree(NamedTuple):
+    """Nodes are in preorder: the root is 0, and the left child of `node` is `node + 1`."""
+
+    # The fields of `Splits`, which split.py explains.
+    column: Ints  # LEAF for a leaf
+    kind: Ints
+    threshold: Floats
+    missing_left: Flags
+    saw_missing: Flags
+    default_left: Flags
+    level_start: Ints
+    level: Ints
+    level_left: Flags
+    # The fields of `Summary`.
+    rows: Ints
+    weight: Floats
+    impurity: Floats
+    observed: Floats
+
+    predicted: Floats  # `observed` after shrinkage
+    right: Ints  # LEAF for a leaf
+    forced: Flags  # whether a person chose the split
+    surrogates: Surrogates = NO_SURROGATES
 
     @classmethod
-    def of_leaves(cls, rows: Ints, weight: Floats, impurity: Floats, observed: Floats) -> "Tree":
-        """These nodes with no splits filled in."""
-        n_nodes = len(rows)
-        return cls(
-            column=np.full(n_nodes, LEAF),
-            right=np.full(n_nodes, LEAF),
-            threshold=np.zeros(n_nodes),
-            missing_left=np.zeros(n_nodes, np.bool_),
-            saw_missing=np.zeros(n_nodes, np.bool_),
-            level_start=np.zeros(n_nodes + 1, np.int64),
-            level=np.zeros(0, np.int64),
-            level_left=np.zeros(0, np.bool_),
-            rows=rows,
-            weight=weight,
-            impurity=impurity,
-            observed=observed,
-            predicted=observed,
-        )
+    def of(cls, splits: Splits, summary: Summary) -> "Tree":
+        """From nodes in preorder."""
+        # A right child is the next node at which as many branches are waiting as at its parent.
+        change = np.where(splits.column == LEAF, -1, 1)
+        order = np.argsort(np.cumsum(change) - change, kind="stable")
+        right = np.full(len(order), LEAF)
+        right[order[:-1]] = order[1:]
+        right[change < 0] = LEAF
+        return cls(*splits, *summary, summary.observed, right, np.zeros(len(order), np.bool_))
+
+    @property
+    def splits(self) -> Splits:
+        return Splits._make(getattr(self, name) for name in Splits._fields)
 
     @property
     def n_nodes(self) -> int:
@@ -62,23 +66,24 @@ class Tree(NamedTuple):
     def n_leaves(self) -> int:
         return (self.n_nodes + 1) // 2
 
-    def splits(self) -> Ints:
+    def inner(self) -> Ints:
         """The nodes that are not leaves."""
         return np.flatnonzero(self.column != LEAF)
 
-    def larger_left(self) -> Flags:
-        """For each node, whether its left child weighs at least as much as its right."""
-        splits = self.splits()
+    def with_default_sides(self) -> "Tree":
+        """What training did not see at a split goes to the heavier child, or else the left."""
+        inner = self.inner()
         larger = np.zeros(self.n_nodes, np.bool_)
         # The margin keeps rounding in the sums of weights from breaking a tie.
-        larger[splits] = self.weight[splits + 1] >= self.weight[self.right[splits]] * (1 - 1e-11)
-        return larger
+        larger[inner] = self.weight[inner + 1] >= self.weight[self.right[inner]] * (1 - 1e-11)
+        missing_left = np.where(self.saw_missing, self.missing_left, larger)
+        return self._replace(default_left=larger, missing_left=missing_left)
 
     def parents(self) -> Ints:
         """Each node's parent. The root is its own."""
-        splits = self.splits()
+        inner = self.inner()
         parents = np.zeros(self.n_nodes, np.int64)
-        parents[splits + 1] = parents[self.right[splits]] = splits
+        parents[inner + 1] = parents[self.right[inner]] = inner
         return parents
 
     def depths(self) -> Ints:
@@ -92,3 +97,17 @@ class Tree(NamedTuple):
             sums += sums[above]
             above = above[above]
         return sums
+
+    def keeping(self, kept: Flags) -> "Tree":
+        """The subtree with only these splits, which must include the parent of each."""
+        stays = kept[self.parents()]
+        stays[0] = True
+        nodes = np.flatnonzero(stays)
+        summary = Summary._make(getattr(self, name)[nodes] for name in Summary._fields)
+        tree = Tree.of(self.splits.or_leaves(np.where(kept[nodes], nodes, LEAF)), summary)
+        surrogates = self.surrogates.take(np.flatnonzero(kept[self.surrogates.node]))
+        return tree._replace(
+            predicted=self.predicted[nodes],
+            forced=(self.forced & kept)[nodes],
+            surrogates=surrogates._replace(node=np.searchsorted(nodes, surrogates.node)),
+        )

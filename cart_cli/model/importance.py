@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cart_cli.arrays import Floats, Ints
-from cart_cli.core.route import Router
 from cart_cli.data.schema import Task
 from cart_cli.model import metrics
-from cart_cli.model.model import Model
+from cart_cli.model.fitted import Fitted
 
 # A small file is shuffled more often, since each shuffle of it says less.
 ROWS_TO_SHUFFLE = 200_000
@@ -22,10 +21,11 @@ class GainShare(NamedTuple):
     splits: int
 
 
-def gain_shares(model: Model) -> list[GainShare]:
+def gain_shares(model: Fitted) -> list[GainShare]:
     """Each column's part of the impurity that the tree's splits remove, largest first."""
-    tree, splits = model.tree, model.tree.splits()
-    columns, n_columns = tree.column[splits], len(model.features)
+    tree, splits = model.tree, model.tree.inner()
+    sources = np.array(list(map(model.source, range(len(model.columns)))), np.int64)
+    columns, n_columns = sources[tree.column[splits]], len(model.features)
     impurity = np.nan_to_num(tree.impurity)  # a variance can overflow
     cost = tree.weight / tree.weight.max() * (impurity / (impurity.max() or 1))
     gain = np.maximum(cost[splits] - cost[splits + 1] - cost[tree.right[splits]], 0)
@@ -36,7 +36,7 @@ def gain_shares(model: Model) -> list[GainShare]:
     return sorted(found, key=lambda entry: (-entry.share, -entry.splits))
 
 
-class Harm(NamedTuple):
+class Permuted(NamedTuple):
     """How much worse the predictions get when one column is shuffled."""
 
     column: str
@@ -46,39 +46,38 @@ class Harm(NamedTuple):
 
 
 def permutation_importance(
-    model: Model, values: Sequence[Floats], y: Floats, weights: Floats | None = None
-) -> list[Harm]:
+    model: Fitted, values: Sequence[Floats], y: Floats, weights: Floats | None = None
+) -> list[Permuted]:
     """The harm of shuffling each column that the tree uses, largest first.
 
-    `values` holds one array for each of `Router(model.tree).columns`.
+    `values` holds one array for each of `model.inputs`.
     """
-    router = Router(model.tree)
     n_shuffles = min(max(ROWS_TO_SHUFFLE // len(y), FEWEST_SHUFFLES), MOST_SHUFFLES)
-    error, accuracy = _scores(model, router.leaves(values, len(y)), y, weights)
-    harms = []
-    for position, column in enumerate(router.columns):
+    error, accuracy = _scores(model, model.route(values, len(y)), y, weights)
+    found = []
+    for position, column in enumerate(model.inputs):
         random, shuffled, scores = np.random.default_rng(0), list(values), []
         for _ in range(n_shuffles):
             shuffled[position] = random.permutation(values[position])
-            scores.append(_scores(model, router.leaves(shuffled, len(y)), y, weights))
+            scores.append(_scores(model, model.route(shuffled, len(y)), y, weights))
         increases, gained = (np.array(scores) - (error, accuracy)).T
-        harms.append(
-            Harm(
+        found.append(
+            Permuted(
                 model.features[column].name,
                 float(increases.mean()),
                 float(increases.std(ddof=1)),
                 0.0 - float(gained.mean()) if model.task is Task.CLASSIFICATION else None,
             )
         )
-    return sorted(harms, key=lambda harm: -harm.increase)
+    return sorted(found, key=lambda entry: -entry.increase)
 
 
-def _scores(model: Model, leaves: Ints, y: Floats, weights: Floats | None) -> tuple[float, float]:
+def _scores(model: Fitted, leaves: Ints, y: Floats, weights: Floats | None) -> tuple[float, float]:
     """The Brier score and the accuracy, or the RMSE and 0."""
     predicted = model.tree.predicted
     if model.task is Task.REGRESSION:
         return metrics.regression_scores(y, predicted[leaves, 0], weights)["rmse"], 0
     scores = metrics.classification_scores(
-        metrics.tally(leaves, y, weights, predicted.shape), predicted
+        metrics.tally(leaves, y, weights, predicted.shape), predicted, model.decision
     )
     return scores["brier"], scores["accuracy"]

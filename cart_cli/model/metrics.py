@@ -31,9 +31,9 @@ def tally(leaves: Ints, y: Floats, weights: Floats | None, shape: tuple[int, ...
     return counts.reshape(n_nodes, n_classes + 1).astype(np.float64)
 
 
-def confusion_matrix(counts: Floats, shares: Floats) -> Floats:
-    by_predicted = np.zeros((shares.shape[1], counts.shape[1]))
-    np.add.at(by_predicted, shares.argmax(axis=1), counts)
+def confusion_matrix(counts: Floats, decision: Ints) -> Floats:
+    by_predicted = np.zeros((counts.shape[1] - 1, counts.shape[1]))
+    np.add.at(by_predicted, decision, counts)
     return by_predicted.T
 
 
@@ -54,8 +54,8 @@ def class_scores(confusion: Floats) -> list[ClassScore]:
     ]
 
 
-def classification_scores(counts: Floats, shares: Floats) -> dict[str, float]:
-    confusion = confusion_matrix(counts, shares)
+def classification_scores(counts: Floats, shares: Floats, decision: Ints) -> dict[str, float]:
+    confusion = confusion_matrix(counts, decision)
     total, support = counts.sum(), counts.sum(axis=0)
     right = np.append(confusion.diagonal(), 0)
     present = np.flatnonzero(support)

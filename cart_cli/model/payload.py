@@ -8,21 +8,27 @@ older `cart` would misread needs a new FORMAT.
 import math
 import struct
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import get_type_hints
+from operator import attrgetter
+from typing import Any, get_type_hints
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.tree import Tree
 from cart_cli.data.schema import Column
-from cart_cli.errors import ModelError
-from cart_cli.model.model import Model
+from cart_cli.errors import ModelError, OptionError
+from cart_cli.model import migration
+from cart_cli.model.date_parts import DatePart
+from cart_cli.model.fitted import Fitted
 from cart_cli.model.record import Record
 from cart_cli.model.soundness import faults
+from cart_cli.phrases import Option
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 2 << 30
 
 LEAD = struct.Struct("<II")  # the format, and the CRC-32 of all that follows
@@ -30,7 +36,17 @@ HEADER_LENGTH = struct.Struct("<Q")
 ALIGNMENT = 8
 
 _STORED_AS = {Ints: "<i8", Floats: "<f8", Flags: "?"}
-ARRAY_TYPES = {name: np.dtype(_STORED_AS[hint]) for name, hint in get_type_hints(Tree).items()}
+
+
+def _array_types(group: type, prefix: str = "") -> Iterator[tuple[str, np.dtype[Any]]]:
+    for name, hint in get_type_hints(group).items():
+        if hint in _STORED_AS:
+            yield prefix + name, np.dtype(_STORED_AS[hint])
+        else:
+            yield from _array_types(hint, f"{prefix}{name}.")
+
+
+ARRAY_TYPES = dict(_array_types(Tree))  # by a name such as "surrogates.splits.column"
 
 
 @dataclass(frozen=True)
@@ -39,18 +55,23 @@ class Header:
     target: Column
     record: Record
     shapes: dict[str, tuple[int, ...]]  # of the tree's arrays, in the order that they follow
+    derived: tuple[DatePart, ...] = ()
 
 
-def encode(model: Model) -> bytes:
-    arrays = {
-        name: np.ascontiguousarray(getattr(model.tree, name), stored)
+def arrays_of(tree: Tree) -> dict[str, NDArray[Any]]:
+    return {
+        name: np.ascontiguousarray(attrgetter(name)(tree), stored)
         for name, stored in ARRAY_TYPES.items()
     }
+
+
+def encode(model: Fitted) -> bytes:
+    arrays = arrays_of(model.tree)
     shapes = {name: array.shape for name, array in arrays.items()}
-    header = Header(model.features, model.target, model.record, shapes)
+    header = Header(model.features, model.target, model.record, shapes, model.derived)
     # The round trip turns NumPy scalars, and a 0 given for 0.0, into the declared types.
     plain = msgspec.to_builtins(header, enc_hook=lambda scalar: scalar.item())
-    packed = msgspec.msgpack.encode(msgspec.convert(plain, Header))
+    packed = msgspec.msgpack.encode(msgspec.convert(plain, Header, strict=False))
     parts: list[bytes | memoryview] = [HEADER_LENGTH.pack(len(packed))]
     for part in (memoryview(packed), *(array.data for array in arrays.values())):
         parts += [part, bytes(-part.nbytes % ALIGNMENT)]
@@ -61,7 +82,7 @@ def encode(model: Model) -> bytes:
     return b"".join([LEAD.pack(FORMAT, checksum), *parts])
 
 
-def decode(data: bytes | memoryview) -> Model:
+def decode(data: bytes | memoryview) -> Fitted:
     view = memoryview(data)
     if len(view) < LEAD.size + HEADER_LENGTH.size:
         raise damaged("it is too short")
@@ -77,9 +98,10 @@ def decode(data: bytes | memoryview) -> Model:
     packed, rest = _take(view[LEAD.size + HEADER_LENGTH.size :], length)
     try:
         header = msgspec.msgpack.decode(packed, type=Header)
-    except (msgspec.DecodeError, ValueError, RecursionError):
+    except (msgspec.DecodeError, ValueError, RecursionError, OptionError):
         raise damaged("its header is malformed") from None
-    model = Model(header.features, header.target, _tree(header.shapes, rest), header.record)
+    tree = _tree(header.shapes, rest, version)
+    model = Fitted(header.features, header.target, tree, header.record, header.derived)
     if fault := next(faults(model), None):
         raise damaged(fault)
     return model
@@ -89,7 +111,9 @@ def check_size(n_bytes: int) -> None:
     if n_bytes > MAX_BYTES:
         raise ModelError(
             f"the model takes {n_bytes / 2**30:.1f} GiB, and the limit is {MAX_BYTES >> 30} GiB. "
-            "Train a smaller one with --max-leaves."
+            "Train a smaller one with ",
+            Option("max_leaves"),
+            ".",
         )
 
 
@@ -97,8 +121,9 @@ def damaged(reason: str) -> ModelError:
     return ModelError(f"the model is damaged or was altered: {reason}.")
 
 
-def _tree(shapes: dict[str, tuple[int, ...]], rest: memoryview) -> Tree:
-    if shapes.keys() != ARRAY_TYPES.keys():
+def _tree(shapes: dict[str, tuple[int, ...]], rest: memoryview, version: int) -> Tree:
+    absent = migration.NOT_IN_FORMAT_1 if version == 1 else ()
+    if shapes.keys() != {name for name in ARRAY_TYPES if not name.startswith(absent)}:
         raise damaged("it does not hold the arrays of a tree")
     arrays = {}
     for name, shape in shapes.items():
@@ -111,7 +136,25 @@ def _tree(shapes: dict[str, tuple[int, ...]], rest: memoryview) -> Tree:
             raise damaged(f"'{name}' is not all true or false")
     if len(rest):
         raise damaged("it is longer than its header says")
-    return Tree(**arrays)
+    if version > 1:
+        tree: Tree = _grouped(Tree, arrays)
+        return tree
+    try:
+        whole: dict[str, Any] = arrays | migration.from_format_1(arrays)
+    except (IndexError, ValueError):
+        raise damaged("its nodes do not form a tree") from None
+    return Tree(**whole)
+
+
+def _grouped(group: type, arrays: dict[str, NDArray[Any]], prefix: str = "") -> Any:
+    return group(
+        *(
+            arrays[prefix + name]
+            if hint in _STORED_AS
+            else _grouped(hint, arrays, f"{prefix}{name}.")
+            for name, hint in get_type_hints(group).items()
+        )
+    )
 
 
 def _take(view: memoryview, n_bytes: int) -> tuple[memoryview, memoryview]:

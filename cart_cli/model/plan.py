@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from cart_cli.arrays import Floats
-from cart_cli.core.choosing import STRENGTHS
-from cart_cli.core.growing import Rules
-from cart_cli.core.impurity import CRITERIA
+from cart_cli.core.criteria import CRITERIA, usual_criterion
+from cart_cli.core.grow import Rules
 from cart_cli.errors import OptionError
+from cart_cli.model.choose import STRENGTHS
 from cart_cli.model.settings import Settings
 from cart_cli.notices import notify
+from cart_cli.phrases import Option
 
 FEWEST_ROWS_TO_VALIDATE = 30
 FOLDS = 5
@@ -32,16 +33,27 @@ class Plan:
         validates = settings.prune == "auto" and (asked or n_rows >= FEWEST_ROWS_TO_VALIDATE)
         validates &= n_classes != 1 and n_rows > 1  # else there is nothing to choose
         if asked and settings.prune != "auto":
-            notify("--folds and --validation serve only --prune auto, so nothing is validated.")
+            notify(
+                Option("folds"),
+                " and ",
+                Option("validation"),
+                " serve only ",
+                Option("prune", "auto"),
+                ", so nothing is validated.",
+            )
         if settings.folds is not None and validates:
             if has_held_out:
-                raise OptionError("Give --folds or --validation, not both.")
+                raise OptionError(
+                    "Give ", Option("folds"), " or ", Option("validation"), ", not both."
+                )
             if settings.folds > n_rows:
-                raise OptionError(f"--folds {settings.folds} is more than the rows ({n_rows:,}).")
+                raise OptionError(
+                    Option("folds", settings.folds), f" is more than the rows ({n_rows:,})."
+                )
         guarded = validates if settings.guard is None else bool(settings.guard)
-        usual = "variance" if not n_classes else "entropy" if guarded else "gini"
+        usual = usual_criterion(n_classes > 0, guarded)
         rules = Rules(
-            criterion=CRITERIA.index(settings.criterion or usual),
+            criterion=CRITERIA[settings.criterion or usual.name],
             guarded=guarded,
             max_depth=math.inf if settings.max_depth is None else settings.max_depth,
             max_leaves=settings.max_leaves,
@@ -65,7 +77,10 @@ class Plan:
         options = f"--prune {_typed(complexity)}"
         if strength:
             options += f" --shrink {_typed(strength)}"
-        return options + " --guard" * self.rules.guarded
+        options += " --guard" * self.rules.guarded
+        if self.rules.min_split != self.settings.min_split:
+            options += f" --min-split {self.rules.min_split}"
+        return options
 
 
 def _typed(number: float) -> str:

@@ -4,22 +4,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from cart_cli.core.tree import Tree
-from cart_cli.data.schema import Column, Kind
+from cart_cli.data.schema import Kind
+from cart_cli.model.fitted import Fitted
 
 
-def with_needed_levels(features: tuple[Column, ...], tree: Tree) -> tuple[tuple[Column, ...], Tree]:
-    """The columns with only the levels that some split lists, and the tree renumbered to match."""
-    column_of = np.repeat(tree.column, np.diff(tree.level_start))
-    level, kept = tree.level.copy(), list(features)
-    for index, column in enumerate(features):
+def with_needed_levels(model: Fitted) -> Fitted:
+    """With only the levels that some split lists, and the tree renumbered to match."""
+    tree, surrogates = model.tree, model.tree.surrogates
+    both = (tree.splits, surrogates.splits)
+    column_of = np.concatenate([splits.column[splits.owners()] for splits in both])
+    level, kept = np.concatenate([splits.level for splits in both]), list(model.features)
+    for index, column in enumerate(model.features):
         if column.kind is Kind.CATEGORY:
             listed = column_of == index
-            needed, level[listed] = np.unique(tree.level[listed], return_inverse=True)
+            needed, level[listed] = np.unique(level[listed], return_inverse=True)
             kept[index] = replace(
                 column,
                 levels=tuple(column.levels[at] for at in needed),
                 spellings=tuple(column.spellings[at] for at in needed),
                 n_unlisted=column.n_unlisted + len(column.levels) - len(needed),
             )
-    return tuple(kept), tree._replace(level=level)
+    own, others = np.split(level, [len(tree.level)])
+    surrogates = surrogates._replace(splits=surrogates.splits._replace(level=others))
+    return replace(
+        model, features=tuple(kept), tree=tree._replace(level=own, surrogates=surrogates)
+    )

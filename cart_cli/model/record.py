@@ -1,6 +1,8 @@
 """What a model remembers of its training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from cart_cli.model.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -38,3 +40,5 @@ class Record:
     baseline: tuple[float, ...]  # the training class shares or mean, free of class weights
     steps: tuple[PruningStep, ...]  # a short selection, smallest tree first; empty if unpruned
     estimate: Estimate | None
+    settings: Settings | None = None  # format 1 did not keep them
+    roles: dict[str, str] = field(default_factory=dict)  # the column of each, such as "weight"

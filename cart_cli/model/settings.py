@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from numbers import Integral, Real
 
+from cart_cli.core.criteria import CRITERIA
 from cart_cli.errors import OptionError
+from cart_cli.phrases import Option
 
 _WHOLE_FROM = {
     "max_depth": 0,
@@ -38,8 +40,8 @@ class Settings:
     jobs: int | None = None
 
     def __post_init__(self) -> None:
-        if self.criterion not in (None, "gini", "entropy", "variance"):
-            raise _refusal("criterion", "gini, entropy or variance", self.criterion)
+        if self.criterion not in (None, *CRITERIA):
+            raise _refusal("criterion", " or ".join(CRITERIA), self.criterion)
         for name, least in _WHOLE_FROM.items():
             value = getattr(self, name)
             if value is not None and not (
@@ -56,8 +58,14 @@ class Settings:
             for weight in self.class_weight.values():
                 if not _is_amount(weight) or weight == 0:
                     raise _refusal("class_weight", "weights above 0", weight)
+            by_label = {str(label): weight for label, weight in self.class_weight.items()}
+            object.__setattr__(self, "class_weight", by_label)
         elif self.class_weight not in (None, "balanced"):
             raise _refusal("class_weight", "balanced or LABEL=WEIGHT,...", self.class_weight)
+
+    def changed(self) -> list[str]:
+        """The names of those that are not at their defaults."""
+        return [field.name for field in fields(self) if getattr(self, field.name) != field.default]
 
 
 def _is_amount(value: object) -> bool:
@@ -65,4 +73,4 @@ def _is_amount(value: object) -> bool:
 
 
 def _refusal(name: str, wanted: str, value: object) -> OptionError:
-    return OptionError(f"--{name.replace('_', '-')} takes {wanted}, not {value!r}.")
+    return OptionError(Option(name), f" takes {wanted}, not {value!r}.")

@@ -4,25 +4,35 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from cart_cli.core.criteria import CRITERIA
+from cart_cli.core.split import SplitKind, Splits
 from cart_cli.core.tree import LEAF, Tree
 from cart_cli.data.schema import Column, Kind, Task
-from cart_cli.model.model import Model
+from cart_cli.model.fitted import Fitted
 
 MICROSECONDS_A_DAY = 86_400_000_000
 
 
-def faults(model: Model) -> Iterator[str]:
+def faults(model: Fitted) -> Iterator[str]:
     """Take only the first: each check relies on those before it."""
     n_outputs = len(model.target.levels) if model.task is Task.CLASSIFICATION else 1
     for column in (*model.features, model.target):
         yield from _column_faults(column)
-    if len({column.name for column in model.features}) < len(model.features):
+    dates = {index for index, column in enumerate(model.features) if column.kind is Kind.DATE}
+    if not {part.source for part in model.derived} <= dates:
+        yield "a column is derived from one that is not a date"
+    if len({column.name for column in model.columns}) < len(model.columns):
         yield "two columns have one name"
+    criterion = CRITERIA.get(model.record.criterion)
+    if not criterion or criterion.classifies != (model.task is Task.CLASSIFICATION):
+        yield "its criterion does not fit its target"
     if not n_outputs or len(model.record.baseline) != n_outputs:
         yield "its baseline does not fit its target"
     yield from _length_faults(model.tree, n_outputs)
-    yield from _branching_faults(model.tree, len(model.features))
-    yield from _split_faults(model.tree, model.features)
+    for splits in (model.tree.splits, model.tree.surrogates.splits):
+        yield from _split_faults(splits, model.columns)
+    yield from _branching_faults(model.tree)
+    yield from _surrogate_faults(model.tree)
     yield from _statistic_faults(model)
 
 
@@ -39,23 +49,26 @@ def _column_faults(column: Column) -> Iterator[str]:
 
 
 def _length_faults(tree: Tree, n_outputs: int) -> Iterator[str]:
-    n_nodes = tree.n_nodes
-    special = {
-        "level_start": (n_nodes + 1,),
-        "level": (tree.level.size,),
-        "level_left": (tree.level.size,),
-        "observed": (n_nodes, n_outputs),
-        "predicted": (n_nodes, n_outputs),
-    }
-    for name, array in tree._asdict().items():
-        if not n_nodes or array.shape != special.get(name, (n_nodes,)):
-            yield f"'{name}' has the wrong length"
+    if not tree.column.size:
+        yield "it has no nodes"
+    stand_ins, n_surrogates = tree.surrogates, tree.surrogates.node.size
+    groups = ((tree, tree.column.size), (stand_ins, n_surrogates), (stand_ins.splits, n_surrogates))
+    for group, size in groups:
+        arrays = group._asdict()
+        listed = (np.size(arrays.get("level", ())),)
+        special: dict[str, tuple[int, ...]] = {
+            "level_start": (size + 1,),
+            "level": listed,
+            "level_left": listed,
+        }
+        special |= dict.fromkeys(("observed", "predicted"), (size, n_outputs))
+        for name, array in arrays.items():
+            if isinstance(array, np.ndarray) and array.shape != special.get(name, (size,)):
+                yield f"'{name}' has the wrong length"
 
 
-def _branching_faults(tree: Tree, n_features: int) -> Iterator[str]:
-    if ((tree.column < LEAF) | (tree.column >= n_features)).any():
-        yield "a split names a column that does not exist"
-    is_split, splits = tree.column != LEAF, tree.splits()
+def _branching_faults(tree: Tree) -> Iterator[str]:
+    is_split, splits = tree.column != LEAF, tree.inner()
     right = tree.right[splits]
     if ((right <= splits + 1) | (right >= tree.n_nodes) | (splits + 1 >= tree.n_nodes)).any():
         yield "a split names a child that does not exist"
@@ -71,30 +84,44 @@ def _branching_faults(tree: Tree, n_features: int) -> Iterator[str]:
         yield "its nodes do not form a tree"
 
 
-def _split_faults(tree: Tree, features: tuple[Column, ...]) -> Iterator[str]:
-    splits = tree.splits()
-    threshold = tree.threshold[splits]
-    is_category = np.array([column.kind is Kind.CATEGORY for column in features], np.bool_)
-    by_level = np.isnan(threshold)
-    fits = np.where(is_category[tree.column[splits]], by_level, np.isfinite(threshold))
-    if not (fits | (threshold == np.inf)).all():
+def _split_faults(splits: Splits, columns: tuple[Column, ...]) -> Iterator[str]:
+    if ((splits.column < LEAF) | (splits.column >= len(columns))).any():
+        yield "a split names a column that does not exist"
+    is_category = np.array([*(column.kind is Kind.CATEGORY for column in columns), False])
+    by_level, threshold = is_category[splits.column], splits.threshold
+    tests = {
+        SplitKind.NONE: splits.column == LEAF,
+        SplitKind.PRESENT: threshold == np.inf,
+        SplitKind.SUBSET: by_level & np.isnan(threshold),
+        SplitKind.THRESHOLD: ~by_level & np.isfinite(threshold),
+    }
+    if (splits.kind != np.select(list(tests.values()), list(tests), ~splits.kind)).any():
         yield "a split does not suit its column"
-    start = tree.level_start
-    if start[0] or start[-1] != len(tree.level) or (start[1:] < start[:-1]).any():
+    start, level = splits.level_start, splits.level
+    if start[0] or start[-1] != len(level) or (start[1:] < start[:-1]).any():
         yield "its lists of levels overlap"
-    n_listed = np.diff(start)
-    if not n_listed[splits[by_level]].all() or n_listed[tree.column == LEAF].any():
+    if ((np.diff(start) > 0) != (splits.kind == SplitKind.SUBSET)).any():
         yield "a split has no levels, or a leaf has some"
-    owner = np.repeat(np.arange(tree.n_nodes), n_listed)
-    n_levels = np.array([len(column.levels) for column in features], np.int64)
-    if ((tree.level < 0) | (tree.level >= n_levels[tree.column[owner]])).any():
+    owner = splits.owners()
+    n_levels = np.array([len(column.levels) for column in columns], np.int64)
+    if ((level < 0) | (level >= n_levels[splits.column[owner]])).any():
         yield "a split names a level that does not exist"
-    if ((np.diff(tree.level) <= 0) & (np.diff(owner) == 0)).any():
+    if ((np.diff(level) <= 0) & (np.diff(owner) == 0)).any():
         yield "a split's levels are out of order"
 
 
-def _statistic_faults(model: Model) -> Iterator[str]:
-    tree, splits = model.tree, model.tree.splits()
+def _surrogate_faults(tree: Tree) -> Iterator[str]:
+    node, splits, _, agreement = tree.surrogates
+    if not np.isin(node, tree.inner()).all() or (np.diff(node) < 0).any():
+        yield "a surrogate stands in for no split"
+    if not np.isin(splits.kind, (SplitKind.THRESHOLD, SplitKind.SUBSET)).all():
+        yield "a surrogate tests nothing"
+    if not ((agreement >= 0) & (agreement <= 1)).all():
+        yield "a surrogate has an impossible agreement"
+
+
+def _statistic_faults(model: Fitted) -> Iterator[str]:
+    tree, splits = model.tree, model.tree.inner()
     below = tree.rows[splits + 1] + tree.rows[tree.right[splits]]
     if (tree.rows < 1).any() or (tree.rows[splits] != below).any():
         yield "its row counts do not add up"

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from cart_cli.arrays import Floats
+from cart_cli.core.dataset import Dataset
 from cart_cli.data.encoding import encode_cell
 from cart_cli.data.names import listed, shown
 from cart_cli.data.schema import Column, Kind
 from cart_cli.errors import OptionError
+from cart_cli.phrases import Option
 
 
 def class_factors(
@@ -18,24 +20,26 @@ def class_factors(
     if class_weight is None:
         return None
     if target.kind is not Kind.CATEGORY:
-        raise OptionError(f"--class-weight is for classes, but {shown(target.name)} is a number.")
+        raise OptionError(
+            Option("class_weight"), f" is for classes, but {shown(target.name)} is a number."
+        )
     if isinstance(class_weight, str):
         balanced: Floats = totals.sum() / len(totals) / totals
         return balanced
     factors = np.ones(len(target.levels))
     for label, factor in class_weight.items():
-        index = encode_cell(str(label), target)
+        index = encode_cell(label, target)
         if not index >= 0:
             raise OptionError(
-                f"--class-weight names {shown(str(label))}, "
-                f"but the classes are {listed(target.levels)}."
+                Option("class_weight"),
+                f" names {shown(label)}, but the classes are {listed(target.levels)}.",
             )
         factors[int(index)] = factor
     return factors
 
 
-def combined(y: Floats, weights: Floats | None, factors: Floats | None) -> Floats | None:
+def class_weighted(dataset: Dataset, factors: Floats | None) -> Dataset:
     if factors is None:
-        return weights
-    of_class = np.append(factors, 1.0)[y.astype(np.int64)]  # an unseen label is the last
-    return of_class if weights is None else of_class * weights
+        return dataset
+    of_class = np.append(factors, 1.0)[dataset.y.astype(np.int64)]  # an unseen label is the last
+    return dataset._replace(weights=of_class * (1 if dataset.weights is None else dataset.weights))

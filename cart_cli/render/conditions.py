@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cart_cli.core.split import SplitKind
 from cart_cli.core.tree import LEAF, Tree
 
 EVERY_LEVEL = -1
@@ -60,7 +61,8 @@ class Branches:
         self.depth: list[int] = tree.depths().tolist()
         self.right: list[int] = tree.right.tolist()
         self.column: list[int] = tree.column.tolist()
-        self.larger_left: list[bool] = tree.larger_left().tolist()
+        self.default_left: list[bool] = tree.default_left.tolist()
+        self.kind: list[int] = tree.kind.tolist()
         self._threshold: list[float] = tree.threshold.tolist()
         self._missing_left: list[bool] = tree.missing_left.tolist()
         self._saw_missing: list[bool] = tree.saw_missing.tolist()
@@ -88,11 +90,11 @@ class Branches:
         split, left = self.parent[node], self.is_left(node)
         column, threshold = self.column[split], self._threshold[split]
         missing = self._missing_left[split] == left
-        if math.isnan(threshold):
-            if self.larger_left[split] == left:
+        if self.kind[split] == SplitKind.SUBSET:
+            if self.default_left[split] == left:
                 return Condition(column, missing, ~self._levels(split, not left))
             return Condition(column, missing, self._levels(split, left))
-        if math.isinf(threshold):
+        if self.kind[split] == SplitKind.PRESENT:
             return Condition(column, missing, EVERY_LEVEL if left else 0)
         if left:
             return Condition(column, missing, high=threshold)
@@ -102,7 +104,7 @@ class Branches:
         """`exact`, less the blanks and levels that the parent's training rows did not have."""
         split, exact = self.parent[node], self.exact(node)
         missing = exact.missing and self._saw_missing[split]
-        if math.isnan(self._threshold[split]):
+        if self.kind[split] == SplitKind.SUBSET:
             return Condition(exact.column, missing, self._levels(split, self.is_left(node)))
         return exact if missing == exact.missing else exact._replace(missing=missing)
 

@@ -7,8 +7,8 @@ from dataclasses import asdict
 from typing import Any
 
 from cart_cli.data.schema import Column, Kind
+from cart_cli.model.fitted import Fitted
 from cart_cli.model.importance import gain_shares
-from cart_cli.model.model import Model
 from cart_cli.render.conditions import Branches, Condition, View
 from cart_cli.render.figures import Figures
 from cart_cli.render.wording import RuleWriter, branch_text, threshold_text
@@ -33,11 +33,11 @@ def json_lines(document: Object) -> Iterator[str]:
     yield "}"
 
 
-def tree_json_lines(model: Model, depth: int | None = None) -> Iterator[str]:
+def tree_json_lines(model: Fitted, depth: int | None = None) -> Iterator[str]:
     return json_lines(tree_document(model, depth))
 
 
-def tree_document(model: Model, depth: int | None = None, node: int = 0) -> Object:
+def tree_document(model: Fitted, depth: int | None = None, node: int = 0) -> Object:
     view, figures = View(Branches(model.tree), depth, node), Figures(model)
     nodes = []
     for shown in view.nodes:
@@ -45,7 +45,7 @@ def tree_document(model: Model, depth: int | None = None, node: int = 0) -> Obje
             "id": shown,
             "parent": view.branches.parent[shown] if shown else None,
             "depth": view.branches.depth[shown],
-            "condition": branch_text(model.features, view.branches, shown),
+            "condition": branch_text(model.columns, view.branches, shown),
             "leaf": view.branches.is_leaf(shown),
             **_outcome(model, figures, shown),
         }
@@ -59,14 +59,14 @@ def tree_document(model: Model, depth: int | None = None, node: int = 0) -> Obje
         nodes.append(entry)
     return _heading(model) | {
         "hidden_nodes": model.tree.n_nodes - len(nodes),
-        "columns": [_column(column) for column in model.features],
+        "columns": [_column(column) for column in model.columns],
         "nodes": nodes,
     }
 
 
-def rules_document(model: Model, depth: int | None = None, node: int = 0) -> Object:
+def rules_document(model: Fitted, depth: int | None = None, node: int = 0) -> Object:
     view, figures = View(Branches(model.tree), depth, node), Figures(model)
-    writer = RuleWriter(model.features)
+    writer = RuleWriter(model.columns)
     rules = [
         {"id": end, "rule": writer.sentence(path), "leaf": end not in view.cut}
         | _outcome(model, figures, end)
@@ -75,15 +75,15 @@ def rules_document(model: Model, depth: int | None = None, node: int = 0) -> Obj
     return _heading(model) | {"rules": rules}
 
 
-def importance_document(model: Model) -> Object:
+def importance_document(model: Fitted) -> Object:
     return _heading(model) | {"importance": [entry._asdict() for entry in gain_shares(model)]}
 
 
-def pruning_document(model: Model) -> Object:
+def pruning_document(model: Fitted) -> Object:
     return _heading(model) | {"pruning": [asdict(step) for step in model.record.steps]}
 
 
-def _heading(model: Model) -> Object:
+def _heading(model: Fitted) -> Object:
     return {
         "format": FORMAT,
         "task": model.task.value,
@@ -104,7 +104,7 @@ def _column(column: Column) -> Object:
     return entry
 
 
-def _outcome(model: Model, figures: Figures, node: int) -> Object:
+def _outcome(model: Fitted, figures: Figures, node: int) -> Object:
     tree = model.tree
     outcome: Object = {
         "rows": figures.rows[node],
@@ -121,9 +121,9 @@ def _outcome(model: Model, figures: Figures, node: int) -> Object:
     return outcome | {"prediction": figures.value[node], "observed": float(tree.observed[node, 0])}
 
 
-def _split(model: Model, left: Condition) -> Object:
+def _split(model: Fitted, left: Condition) -> Object:
     """The test that sends a present cell left, and the side that a missing one takes."""
-    column = model.features[left.column]
+    column = model.columns[left.column]
     split: Object = {"column": column.name}
     if left.high < math.inf:
         value = left.high if column.kind is Kind.NUMBER else threshold_text(column, left.high)

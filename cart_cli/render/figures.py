@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from cart_cli.data.schema import Task
-from cart_cli.model.model import Model
+from cart_cli.model.fitted import Fitted
 from cart_cli.render.palette import ACCENT_STYLE, class_style
 from cart_cli.render.terminal import Line, visible
 
@@ -45,21 +45,21 @@ def denoised(mean: float, variance: float) -> float:
     return 0.0 if abs(mean) < NEGLIGIBLE * math.sqrt(max(variance, 0)) < math.inf else mean
 
 
-def facts(model: Model) -> str:
+def facts(model: Fitted) -> str:
     tree = model.tree
     rows, leaves = counted(int(tree.rows[0]), "row"), counted(tree.n_leaves, "leaf", "leaves")
     return f"{model.task.value} · {rows} · {leaves} · depth {int(tree.depths().max()):,}"
 
 
-def headline(model: Model) -> str:
+def headline(model: Fitted) -> str:
     return f"{visible(model.target.name)} · {facts(model)}"
 
 
-def title(model: Model) -> Line:
+def title(model: Fitted) -> Line:
     return [(headline(model), "bold")]
 
 
-def validation_method(model: Model) -> str:
+def validation_method(model: Fitted) -> str:
     estimate = model.record.estimate
     if estimate and estimate.held_out:
         return f"a held-out {estimate.held_out:.0%} of the rows"
@@ -71,7 +71,7 @@ def validation_method(model: Model) -> str:
 class Figures:
     """The figures of every node."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Fitted) -> None:
         tree = model.tree
         self.classifies = model.task is Task.CLASSIFICATION
         self.target = visible(model.target.name)
@@ -79,9 +79,9 @@ class Figures:
         self.shrunk = not np.array_equal(tree.observed, tree.predicted)
         self.weighted = model.record.weighted
         self.rows: list[int] = tree.rows.tolist()
-        self.winner: list[int] = tree.predicted.argmax(axis=1).tolist()
+        self.winner: list[int] = model.decision.tolist()
         # The probability of the winning class, or the predicted number.
-        self.value: list[float] = tree.predicted.max(axis=1).tolist()
+        self.value: list[float] = tree.predicted[np.arange(tree.n_nodes), model.decision].tolist()
         self.observed = tree.observed
         self._variance = tree.impurity
         sizes = np.sort(np.abs(tree.predicted[:, 0]))

@@ -7,8 +7,8 @@ from unittest.mock import Mock
 
 import pytest
 
+from cart_cli import api
 from cart_cli.cli.commands import COMMANDS
-from cart_cli.model import api
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -39,7 +39,7 @@ def test_a_failure_is_a_line_or_two_on_standard_error(cart, arguments, code, wor
 
 @pytest.mark.parametrize("error", [MemoryError(), RuntimeError("can't start new thread")])
 def test_running_out_of_memory_is_a_message(cart, samples, monkeypatch, error):
-    monkeypatch.setattr(api, "train_model", Mock(side_effect=error))
+    monkeypatch.setattr(api, "fit", Mock(side_effect=error))
     result = cart("train", samples / "iris.csv", "--target", "Species", code=1)
     assert "Out of memory" in result.err
     assert "--features" in result.err

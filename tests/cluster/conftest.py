@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from cart_cli.cluster import frontier, pieces, request
+from cart_cli.cluster import frontier, pieces, train
 from cart_cli.cluster.tasks import Cluster, run_task
 
 
@@ -26,7 +26,7 @@ class InProcess(Cluster):
 def in_process(monkeypatch, tmp_path):
     """`--cluster` needs no workers, and even a small file makes many pieces, shards and rounds."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(request, "connected", lambda *_: nullcontext(InProcess()))
+    monkeypatch.setattr(train, "connected", lambda *_: nullcontext(InProcess()))
     monkeypatch.setattr(pieces, "CHUNK_BYTES", 700)
     monkeypatch.setattr(pieces, "PIECE_BYTES", 2_000)
     monkeypatch.setattr(frontier, "BATCH_BYTES", (3_000, 3_000))

@@ -13,10 +13,10 @@ from distributed import Client
 
 import cart_cli
 from benchmarks.workers import dask_cluster
+from cart_cli.api import fit
 from cart_cli.cluster import connection, frontier, tasks
 from cart_cli.errors import CartError
 from cart_cli.model import payload
-from cart_cli.model.api import fit
 
 
 def test_a_real_cluster_survives_a_killed_worker(cart, tmp_path, monkeypatch):

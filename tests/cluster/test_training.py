@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import cart_cli
-from cart_cli.cluster import training
+from cart_cli.cluster import store
+from cart_cli.model.payload import arrays_of
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -44,11 +45,11 @@ def smooth_table(seed, n_rows):
 
 def assert_same_tree(found, expected):
     assert (found.features, found.target) == (expected.features, expected.target)
-    for name, array in found.tree._asdict().items():
+    for name, array in arrays_of(found.tree).items():
         if name in ("weight", "impurity", "observed", "predicted"):
-            np.testing.assert_allclose(array, getattr(expected.tree, name), 1e-8, err_msg=name)
+            np.testing.assert_allclose(array, arrays_of(expected.tree)[name], 1e-8, err_msg=name)
         else:
-            np.testing.assert_array_equal(array, getattr(expected.tree, name), name)
+            np.testing.assert_array_equal(array, arrays_of(expected.tree)[name], name)
 
 
 OPTIONS = [
@@ -131,9 +132,9 @@ def test_the_seed_chooses_the_held_out_rows():
 
 def test_a_size_limit_that_holds_the_tree_back_is_relaxed_and_then_named(cart, smooth, monkeypatch):
     command = ["train", "t.csv", "--target", "y", "--cluster", "local"]
-    monkeypatch.setattr(training, "SPLIT_ONE_IN", (2, 4))
+    monkeypatch.setattr(store, "SPLIT_ONE_IN", (2, 4))
     assert "Nodes of fewer than 5,000 rows were not split" in cart(*command).err
-    monkeypatch.setattr(training, "SPLIT_ONE_IN", (2, 500))
+    monkeypatch.setattr(store, "SPLIT_ONE_IN", (2, 500))
     assert cart(*command).err == ""
     model = cart_cli.load("model.pkl")
     [chosen] = [step for step in model.record.steps if step.chosen]

@@ -5,12 +5,15 @@ import itertools
 import numpy as np
 import pandas as pd
 
-from cart_cli.core.engine import Engine
-from cart_cli.core.frontier import SortedFrontier
-from cart_cli.core.growing import Rules, grow
-from cart_cli.core.impurity import ENTROPY, GINI, VARIANCE
-from cart_cli.core.table import Table
+from cart_cli.core.criteria import CRITERIA
+from cart_cli.core.dataset import Dataset
+from cart_cli.core.fast.engine import Engine
+from cart_cli.core.fast.frontier import SortedFrontier
+from cart_cli.core.fast.sorting import sorted_entries
+from cart_cli.core.grow import Rules, grow
 from cart_cli.core.tree import LEAF
+
+GINI, ENTROPY, VARIANCE = (CRITERIA[name] for name in ("gini", "entropy", "variance"))
 
 
 def random_table(seed, n_rows=None):
@@ -28,8 +31,8 @@ def random_table(seed, n_rows=None):
         values.append(column)
     y = rng.integers(n_classes, size=n_rows) * 1.0 if n_classes else rng.normal(size=n_rows)
     weights = rng.uniform(0.1, 5, n_rows) if rng.random() < 0.5 else None
-    table = Table(values, n_levels, np.zeros(len(values)), y, n_classes, weights)
-    return table, int(rng.choice([GINI, ENTROPY])) if n_classes else VARIANCE
+    table = Dataset(values, n_levels, np.zeros(len(values)), y, n_classes, weights)
+    return table, (GINI, ENTROPY)[rng.choice(2)] if n_classes else VARIANCE
 
 
 def frame_of(table):
@@ -44,8 +47,8 @@ def frame_of(table):
 
 def fit(table, criterion, engine=None, **limits):
     engine, rules = engine or Engine(), Rules(criterion, **limits)
-    frontier = SortedFrontier(table, table.sorted_entries(engine), rules, engine)
-    return grow(frontier, rules, table.steps)
+    frontier = SortedFrontier(table, sorted_entries(table, engine), rules, engine)
+    return grow(frontier, rules)
 
 
 def weights_of(table):

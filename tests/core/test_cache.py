@@ -13,8 +13,8 @@ import cart_cli
 
 PACK_WORDS = """
 import numpy as np
-from cart_cli.core.engine import Engine
-from cart_cli.core.sorting import pack_words
+from cart_cli.core.fast.engine import Engine
+from cart_cli.core.fast.sorting import pack_words
 words = np.empty(2, np.int64)
 Engine(compiled=True).run(pack_words, np.array([8, 4]), 2, words)
 print(*words)

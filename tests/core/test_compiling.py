@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 
 import cart_cli
-from cart_cli.core import cache, engine, frontier
-from cart_cli.core.engine import Engine
-from cart_cli.core.sorting import pack_words
+from cart_cli.core.fast import cache, engine, frontier
+from cart_cli.core.fast.engine import Engine
+from cart_cli.core.fast.sorting import pack_words
 from tests.core.oracle import frame_of, random_table
 
 TRAIN_COMPILED = """
 import sys, cart_cli
-from cart_cli.core.engine import Engine
+from cart_cli.core.fast.engine import Engine
 Engine.warm_up()
 Engine.for_work = lambda work, threads: Engine(compiled=True)
 cart_cli.train(sys.argv[1], "species").save(sys.argv[2])
@@ -76,7 +76,7 @@ def test_iris_never_loads_numba(samples):
 def test_warming_up_loads_numba_and_leaves_a_small_job_plain():
     program = """
 import sys, threading
-from cart_cli.core.engine import Engine
+from cart_cli.core.fast.engine import Engine
 Engine.warm_up()
 for thread in threading.enumerate()[1:]:
     thread.join()

@@ -2,18 +2,27 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeRegressor
 
-from cart_cli.core.engine import Engine
-from cart_cli.core.impurity import ENTROPY, GINI, VARIANCE
+from cart_cli.core.dataset import Dataset
+from cart_cli.core.fast.engine import Engine
 from cart_cli.core.route import Router
-from cart_cli.core.table import Table
 from cart_cli.core.tree import LEAF
-from tests.core.oracle import cost, fit, least_cost, random_table, rows_of_nodes, weights_of
+from tests.core.oracle import (
+    ENTROPY,
+    GINI,
+    VARIANCE,
+    cost,
+    fit,
+    least_cost,
+    random_table,
+    rows_of_nodes,
+    weights_of,
+)
 
 
 def numeric_table(columns, y, n_classes=2, weights=None):
     columns = [np.array(column, float) for column in columns]
     zeros = np.zeros(len(columns))
-    return Table(columns, zeros.astype(int), zeros, np.array(y, float), n_classes, weights)
+    return Dataset(columns, zeros.astype(int), zeros, np.array(y, float), n_classes, weights)
 
 
 def same_splits(one, other):
@@ -177,7 +186,7 @@ def test_the_guard_prefers_a_faint_real_column_to_many_noisy_levels(n_classes):
     rng = np.random.default_rng(2)
     real, noise = rng.integers(2, size=600) * 1.0, rng.integers(400, size=600) * 1.0
     y = np.where(rng.random(600) < 0.3, real, rng.integers(n_classes or 2, size=600))
-    table = Table([noise, real], np.array([400, 0]), np.zeros(2), y, n_classes, None)
+    table = Dataset([noise, real], np.array([400, 0]), np.zeros(2), y, n_classes, None)
     criterion = ENTROPY if n_classes else VARIANCE
     assert fit(table, criterion, max_depth=1).column[0] == 0
     assert fit(table, criterion, max_depth=1, guarded=True).column[0] == 1
@@ -187,6 +196,6 @@ def test_the_guard_still_finds_one_common_level_among_many_rare_ones():
     rng = np.random.default_rng(3)
     city = np.where(rng.random(900) < 0.3, 0, rng.integers(1, 500, 900)) * 1.0
     y = (rng.random(900) < np.where(city == 0, 0.7, 0.4)) * 1.0
-    table = Table([city], np.array([500]), np.zeros(1), y, 2, None)
+    table = Dataset([city], np.array([500]), np.zeros(1), y, 2, None)
     tree = fit(table, ENTROPY, max_depth=1, guarded=True)
     assert list(tree.level[tree.level_left]) == [0]

@@ -1,21 +1,23 @@
 import numpy as np
 import pytest
 
-from cart_cli.core.engine import Engine
-from cart_cli.core.route import Router
+from cart_cli.core.fast.engine import Engine
+from cart_cli.core.grow import Rules
+from cart_cli.core.route import route
 from cart_cli.core.subtrees import COMPLEXITIES, Subtrees, Tally
 from cart_cli.core.tree import LEAF
-from tests.core.oracle import fit, random_table, weights_of
+from tests.core.oracle import VARIANCE, fit, random_table, weights_of
 
 
 def subtrees_of(table, criterion, guarded=False):
     bounds = (0, 1) if table.n_classes else (table.y.min(), table.y.max())
-    return Subtrees(fit(table, criterion, guarded=guarded), guarded, bounds, Engine())
+    return Subtrees(
+        fit(table, criterion, guarded=guarded), Rules(criterion, guarded), bounds, Engine()
+    )
 
 
 def leaves_of(tree, table):
-    router = Router(tree)
-    return router.leaves([table.values[column] for column in router.columns], len(table.y))
+    return route(tree, table.values, len(table.y))
 
 
 def least_cost_by_size(tree, node=0):
@@ -52,16 +54,16 @@ def test_losses_equal_those_of_pruning_and_predicting(seed):
     strengths, complexities = np.array([0.0, 12.0]), COMPLEXITIES[::6]
     targets = np.eye(table.n_classes)[table.y.astype(int)] if table.n_classes else table.y[:, None]
     tallies = [
-        (new, Tally.of(subtrees.tree, leaves_of(subtrees.tree, new), new.y, new.weights)),
+        (new, Tally.of(subtrees.tree, criterion, new)),
         (table, Tally.of_training(subtrees.tree)),
     ]
     for rows, tally in tallies:
         losses = subtrees.losses(tally, strengths, complexities)
-        for i, j in np.ndindex(losses.squared.shape):
+        for i, j in np.ndindex(losses.loss.shape):
             tree = subtrees.at(complexities[j], strengths[i])
             predicted = tree.predicted[leaves_of(tree, rows)]
             squared = weights_of(rows) @ ((predicted - targets) ** 2).sum(axis=1)
-            assert losses.squared[i, j] == pytest.approx(squared, abs=1e-9)
+            assert losses.loss[i, j] == pytest.approx(squared, abs=1e-9)
             assert losses.leaves[j] == tree.n_leaves
             if table.n_classes:
                 correct = weights_of(rows) @ (predicted.argmax(axis=1) == rows.y)
@@ -79,5 +81,5 @@ def test_shrinkage_by_hand():
         weights=None,
     )
     # The root's step of 5 is trusted 8 / (8 + 8), and the next step of 2 is trusted 4 / (4 + 8).
-    predicted = subtrees_of(table, 2).at(0, 8).predicted[:, 0]
+    predicted = subtrees_of(table, VARIANCE).at(0, 8).predicted[:, 0]
     assert predicted == pytest.approx([5, 2.5, 7.5, 7.5 - 2 / 3, 7.5 + 2 / 3])

@@ -5,8 +5,8 @@ import pytest
 from oracle import fit, frame_of, random_table
 
 import cart_cli
-from cart_cli.core.engine import Engine
-from cart_cli.core.kernel import kernel
+from cart_cli.core.fast.engine import Engine
+from cart_cli.core.fast.kernel import kernel
 
 
 @kernel

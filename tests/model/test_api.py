@@ -52,7 +52,7 @@ def test_mistakes_are_named(samples):
         cart_cli.train(path, "len", max_dept=2)
     with pytest.raises(cart_cli.OptionError, match="name of a column"):
         cart_cli.train(path, "len", weights=np.ones(60))
-    with pytest.raises(cart_cli.OptionError, match="--task"):
+    with pytest.raises(cart_cli.OptionError, match="task"):
         cart_cli.train(path, "len", task="ranking")
     with pytest.raises(cart_cli.OptionError, match="no class probabilities"):
         cart_cli.train(path, "len").predict_proba(path)

@@ -16,7 +16,7 @@ import pytest
 
 import cart_cli
 from cart_cli.data.schema import Kind
-from cart_cli.model import payload, storage
+from cart_cli.model import envelope, payload
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "60"))
 COMMANDS = [
@@ -65,8 +65,8 @@ def model(request, rows):
 
 
 def sealed(body):
-    data = struct.pack("<II", 1, zlib.crc32(body)) + body
-    return storage.PREFIX + struct.pack("<I", len(data)) + data + storage.SUFFIX
+    data = struct.pack("<II", payload.FORMAT, zlib.crc32(body)) + body
+    return envelope.PREFIX + struct.pack("<I", len(data)) + data + envelope.SUFFIX
 
 
 def with_bytes_changed(model, rng):
@@ -78,7 +78,9 @@ def with_bytes_changed(model, rng):
 
 
 def with_a_node_changed(model, rng):
-    name = rng.choice([name for name, array in model.tree._asdict().items() if array.size])
+    name = rng.choice(
+        [name for name, array in model.tree._asdict().items() if getattr(array, "size", 0)]
+    )
     array = getattr(model.tree, name).copy()
     array.flat[rng.randrange(array.size)] = rng.choice(REALS if array.dtype == float else WHOLES)
     altered = dataclasses.replace(model, tree=model.tree._replace(**{name: array}))
@@ -132,7 +134,7 @@ def test_arbitrary_bytes_are_refused(cart):
     for _ in range(ROUNDS):
         noise = rng.randbytes(rng.choice([1, 10, 1000]))
         header = struct.pack("<Q", len(noise) // 2)
-        contents += [noise, storage.PREFIX + noise, sealed(noise), sealed(header + noise)]
+        contents += [noise, envelope.PREFIX + noise, sealed(noise), sealed(header + noise)]
     for content in contents:
         assert len(cart("show", "-", stdin=content, code=1).err.splitlines()) == 1
 
@@ -158,6 +160,7 @@ def test_only_trees_in_preorder_open():
             for node, child in reversed(list(zip(splits, children, strict=True))):
                 right[node], rows[node] = child, rows[node + 1] + rows[child]
             changes = {"right": right, "column": np.minimum(right, 0), "threshold": np.zeros(7)}
+            changes["kind"] = (right > 0).astype(int)
             tree = model.tree._replace(rows=rows, **changes)
             data = payload.encode(dataclasses.replace(model, tree=tree))
             if is_preorder(right):

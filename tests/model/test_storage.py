@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 import cart_cli
-from cart_cli.model import payload, storage
+from cart_cli.model import envelope, payload
 
-START = len(storage.PREFIX) + 4
+START = len(envelope.PREFIX) + 4
 
 
 @pytest.fixture(scope="module")
@@ -24,13 +24,13 @@ def model(samples):
 @pytest.fixture(scope="module")
 def saved(model):
     file = io.BytesIO()
-    storage.write(model, file)
+    envelope.write(model, file)
     return file.getvalue()
 
 
 def refusal(content):
     with pytest.raises(cart_cli.ModelError) as caught:
-        storage.read(io.BytesIO(content), "m.pkl")
+        envelope.read(io.BytesIO(content), "m.pkl")
     return str(caught.value)
 
 
@@ -90,14 +90,14 @@ def test_a_newer_format_says_to_upgrade(saved):
 
 
 def test_the_checksum_is_where_the_manual_says(saved):
-    body = saved[START + 8 : -len(storage.SUFFIX)]
-    assert struct.unpack_from("<II", saved, START) == (1, zlib.crc32(body))
+    body = saved[START + 8 : -len(envelope.SUFFIX)]
+    assert struct.unpack_from("<II", saved, START) == (2, zlib.crc32(body))
 
 
 def test_a_model_past_the_limit_is_neither_read_nor_written(model, monkeypatch, tmp_path):
-    assert "limit is 2 GiB" in refusal(storage.PREFIX + b"\xff" * 4)
+    assert "limit is 2 GiB" in refusal(envelope.PREFIX + b"\xff" * 4)
     monkeypatch.setattr(payload, "MAX_BYTES", 100)
-    with pytest.raises(cart_cli.ModelError, match="--max-leaves"):
+    with pytest.raises(cart_cli.ModelError, match="max_leaves"):
         model.save(tmp_path / "m.pkl")
     assert not list(tmp_path.iterdir())
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from cart_cli.model.record import PruningStep
-from cart_cli.render.pruning import pruning_lines
 from cart_cli.render.terminal import plain
+from cart_cli.render.text.pruning import pruning_lines
 from tests.render import trees
 
 
@@ -37,7 +37,7 @@ def test_a_narrow_terminal_gets_shared_options_once(monkeypatch):
     model = trees.chain(1)
     steps = tuple(PruningStep(n, 4 / n, 9.0, f"--prune 0.{n} --guard", n == 2) for n in (1, 2))
     model = replace(model, record=replace(model.record, steps=steps))
-    monkeypatch.setattr("cart_cli.render.pruning.screen_width", lambda: 60)
+    monkeypatch.setattr("cart_cli.render.text.pruning.screen_width", lambda: 60)
     lines = list(map(plain, pruning_lines(model)))
     assert lines[4].split() == ["chosen", "2", "1.41", "3.00", "█" * 10, "--prune", "0.2"]
     assert lines[-1].endswith("its options and --guard.")

@@ -78,7 +78,7 @@ def test_a_reason_is_one_line_and_never_a_formula(cart):
 
 def test_a_terminal_gets_a_line_for_each_condition(cart, samples, monkeypatch):
     cart("train", samples / "iris.csv", *IRIS)
-    monkeypatch.setattr("cart_cli.render.rules.screen_width", lambda: 80)
+    monkeypatch.setattr("cart_cli.render.text.rules.screen_width", lambda: 80)
     assert cart("show", "model.pkl", "--rules").out.split("\n\n")[2].splitlines() == [
         " if 2.45 ≤ Petal.Length < 4.95 (or missing)",
         "and Petal.Width < 1.75 (or missing)",

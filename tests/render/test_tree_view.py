@@ -5,7 +5,7 @@ import pytest
 
 import cart_cli
 from cart_cli.render.terminal import plain, width
-from cart_cli.render.tree_view import tree_lines
+from cart_cli.render.text.tree_view import tree_lines
 from tests.render import trees
 
 
@@ -94,7 +94,7 @@ def test_names_and_levels_stay_text(cart):
 @pytest.mark.parametrize("target", ["species", "body_mass_g"])
 def test_fits_a_terminal_and_loses_no_leaf(cart, samples, monkeypatch, columns, target):
     model = cart_cli.train(samples / "penguins.csv", target, max_depth=3, prune="none")
-    for module in ("terminal", "tree_view"):
+    for module in ("terminal", "text.tree_view"):
         monkeypatch.setattr(f"cart_cli.render.{module}.screen_width", lambda: columns)
     lines = list(tree_lines(model))
     assert max(map(width, lines)) <= columns

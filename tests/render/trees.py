@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cart_cli.api import Model
+from cart_cli.core.split import SplitKind
 from cart_cli.core.tree import LEAF, Tree
 from cart_cli.data.schema import Column, Kind
-from cart_cli.model.model import Model
 from cart_cli.model.record import Record
 
 AWKWARD_NAMES = ["weight [kg]", "x [/unit]", "select", 'a"b', "it's `x` \\", "<b>&amp;\n\x1b[31m"]
@@ -52,6 +53,14 @@ LABELS = category("</title>'y\"", ["it's", "</script>", "back\\", "\x1b[2J", "tw
 AMOUNT = Column("amount", Kind.NUMBER)
 
 
+def kind_of(split):
+    if not split:
+        return SplitKind.NONE
+    if split[2]:
+        return SplitKind.SUBSET
+    return SplitKind.PRESENT if math.isinf(split[1]) else SplitKind.THRESHOLD
+
+
 def build(features, target, split_of, seed=0):
     """`split_of(depth, is_left)` gives (column, threshold, {level: is left}), or None."""
     rng = np.random.default_rng(seed)
@@ -74,6 +83,9 @@ def build(features, target, split_of, seed=0):
     column, threshold, sides = zip(*(s or (LEAF, 0.0, {}) for s in splits), strict=True)
     tree = Tree(
         column=np.array(column),
+        kind=np.array([kind_of(split) for split in splits], np.int64),
+        default_left=np.zeros(n_nodes, bool),
+        forced=np.zeros(n_nodes, bool),
         right=np.array(right),
         threshold=np.array(threshold, float),
         missing_left=(rng.random(n_nodes) < 0.5) & ~np.isinf(threshold),
@@ -86,8 +98,7 @@ def build(features, target, split_of, seed=0):
         impurity=rng.random(n_nodes),
         observed=observed,
         predicted=observed,
-    )
-    tree.missing_left[~tree.saw_missing] = tree.larger_left()[~tree.saw_missing]
+    ).with_default_sides()
     criterion = "gini" if target.levels else "variance"
     record = Record(criterion, 0.0, False, tuple(observed[0].tolist()), (), None)
     return Model(tuple(features), target, tree, record)

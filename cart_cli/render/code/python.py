@@ -9,7 +9,7 @@ from types import ModuleType
 
 from cart_cli.data import spelling
 from cart_cli.data.schema import Column, Kind, Task
-from cart_cli.model.model import Model
+from cart_cli.model.fitted import Fitted
 from cart_cli.render.code import readers
 from cart_cli.render.code.decisions import arms
 from cart_cli.render.code.spellings import blank_spellings, missing_codes
@@ -39,26 +39,26 @@ FOR_NUMBERS = '''def predict(row):
 '''
 
 
-def python_lines(model: Model) -> Iterator[str]:
+def python_lines(model: Fitted) -> Iterator[str]:
     branches, figures = Branches(model.tree), Figures(model)
     used = sorted(set(branches.column) - {-1})
-    variables = _variables({index: model.features[index] for index in used})
+    variables = _variables({index: model.columns[index] for index in used})
     (imports, support), (more_imports, more_support) = _source(spelling), _source(readers)
 
     yield OPENING
     yield from sorted({*imports, *more_imports}, key=lambda line: (line.startswith("from"), line))
     yield f"\nTARGET = {model.target.name!a}"
-    yield f"COLUMNS = {tuple(model.features[index].name for index in used)!a}"
+    yield f"COLUMNS = {tuple(model.columns[index].name for index in used)!a}"
     if figures.classifies:
         yield f"CLASSES = {model.target.levels!a}"
     yield "\n\n" + (FOR_CLASSES if figures.classifies else FOR_NUMBERS)
     yield '\ndef leaf(row):\n    """The node that the row ends in, as `cart show` numbers it."""'
     for index, variable in variables.items():
-        yield f"    {variable} = {_reading(model.features[index], variable)}"
+        yield f"    {variable} = {_reading(model.columns[index], variable)}"
 
     def test(node: int) -> str:
         condition = branches.exact(node)
-        return _test(model.features[condition.column], variables[condition.column], condition)
+        return _test(model.columns[condition.column], variables[condition.column], condition)
 
     for nesting, nodes, leaf in arms(branches, MOST_NESTING):
         indent = "    " * (nesting + 1)
@@ -76,7 +76,7 @@ def python_lines(model: Model) -> Iterator[str]:
     yield "}\n\n# The rest reads cells as cart does.\n"
     yield f"{support}\n\n\n{more_support}\n"
     for index, variable in variables.items():
-        if (column := model.features[index]).kind is Kind.CATEGORY:
+        if (column := model.columns[index]).kind is Kind.CATEGORY:
             yield f"\n_read_{variable} = _levels({column.levels!a}, {blank_spellings(column)!a})"
 
 

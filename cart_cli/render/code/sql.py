@@ -11,7 +11,7 @@ from functools import cached_property
 
 from cart_cli.data.schema import Column, Kind, Task
 from cart_cli.errors import CartError
-from cart_cli.model.model import Model
+from cart_cli.model.fitted import Fitted
 from cart_cli.notices import notify
 from cart_cli.phrases import Option
 from cart_cli.render.code.decisions import arms
@@ -64,18 +64,18 @@ class Spark(Standard):
         return repr(value) + "D"
 
 
-def sql_lines(model: Model, table: str = "data", dialect: str | None = None) -> Iterator[str]:
+def sql_lines(model: Fitted, table: str = "data", dialect: str | None = None) -> Iterator[str]:
     sql = Spark() if dialect == "spark" else Standard()
     branches = Branches(model.tree)
-    tests = [_Tests(column, sql) for column in model.features]
+    tests = [_Tests(column, sql) for column in model.columns]
     if model.task is Task.CLASSIFICATION:
-        answers = [sql.text(model.target.levels[i]) for i in model.tree.predicted.argmax(axis=1)]
+        answers = [sql.text(model.target.levels[i]) for i in model.decision]
     else:
         answers = [sql.number(value) for value in model.tree.predicted[:, 0].tolist()]
 
     def test(node: int) -> str:
         condition = branches.exact(node)
-        if condition.missing and model.features[condition.column].kind is not Kind.CATEGORY:
+        if condition.missing and model.columns[condition.column].kind is not Kind.CATEGORY:
             other = branches.exact(branches.sibling(node))
             return f"({tests[other.column].passing(other)}) IS NOT TRUE"
         return tests[condition.column].passing(condition)
@@ -112,8 +112,8 @@ def _warn_of_styles(columns: list[Column]) -> None:
         )
 
 
-def _result_name(model: Model) -> str:
-    taken = {column.name.lower() for column in (*model.features, model.target)}
+def _result_name(model: Fitted) -> str:
+    taken = {column.name.lower() for column in (*model.columns, model.target)}
     names = ["prediction", *(f"prediction_{n}" for n in range(2, len(taken) + 2))]
     name = next(name for name in names if name not in taken)
     if name != "prediction":

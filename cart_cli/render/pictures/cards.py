@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cart_cli.model.model import Model
+from cart_cli.model.fitted import Fitted
 from cart_cli.render.conditions import View
 from cart_cli.render.figures import Figures, counted
 from cart_cli.render.palette import ACCENT, NEUTRAL, class_colour, tint
@@ -35,7 +35,7 @@ class Card(NamedTuple):
 
 
 class Cards:
-    def __init__(self, model: Model, view: View) -> None:
+    def __init__(self, model: Fitted, view: View) -> None:
         self.model, self.view, self.figures = model, view, Figures(model)
         if not self.figures.classifies:
             tree = model.tree
@@ -58,18 +58,18 @@ class Cards:
             title, detail = figures.gist(node), f"{rows} in {self.view.cut[node]:,} leaves"
             colour, fill = NEUTRAL, "#f5f7f9"
         else:
-            title, detail = name_text(self.model.features[branches.column[node]]), rows
+            title, detail = name_text(self.model.columns[branches.column[node]]), rows
             colour, fill = NEUTRAL, "#ffffff"
         hint = f"node {node}: {self.condition(node)}; {rows}: {figures.training_rows(node)}"
         lines = fitted(title, TITLE_SIZE, TITLE_ROOM, 3, bold=True)
         return Card(lines, detail, self._label(node) if node else [], hint, colour, fill)
 
     def condition(self, node: int) -> str:
-        return branch_text(self.model.features, self.view.branches, node)
+        return branch_text(self.model.columns, self.view.branches, node)
 
     def _label(self, node: int) -> list[str]:
         condition = self.view.branches.seen(node)
-        column = self.model.features[condition.column]
+        column = self.model.columns[condition.column]
         name = name_text(column)
         test, also = words(column, condition, len(name) + LETTERS_OF_LEVELS)
         # The card above names the column, and a list needs no braces when it stands alone.

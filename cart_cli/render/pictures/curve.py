@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cart_cli.render.palette import class_colour
 from cart_cli.render.pictures.lettering import FAINT, FONT, INK, measure, text_at
-from cart_cli.render.pruning import Curve
+from cart_cli.render.text.pruning import Curve
 
 WIDTH, HEIGHT = 760, 320
 LEFT, RIGHT, TOP, BOTTOM = 90, 730, 44, 270

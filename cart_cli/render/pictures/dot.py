@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from cart_cli.model.model import Model
+from cart_cli.model.fitted import Fitted
 from cart_cli.render.conditions import Branches, View
 from cart_cli.render.figures import headline
 from cart_cli.render.pictures.cards import Cards
 from cart_cli.render.pictures.lettering import fitted
-from cart_cli.render.tree_view import cut_note, missing_note
+from cart_cli.render.text.tree_view import cut_note, missing_note
 
 
-def dot_lines(model: Model, depth: int | None = None) -> Iterator[str]:
+def dot_lines(model: Fitted, depth: int | None = None) -> Iterator[str]:
     view = View(Branches(model.tree), depth)
     cards = Cards(model, view)
     notes = [missing_note(model, view), cut_note(view)]

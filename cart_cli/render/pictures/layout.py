@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cart_cli.render.conditions import View
 
 
-class Outline(NamedTuple):
+class Contour(NamedTuple):
     """One side of a subtree: how far it reaches at each depth, deepest first, less `shift`."""
 
     reach: list[float]
@@ -15,8 +15,8 @@ class Outline(NamedTuple):
     def at(self, depth: int) -> float:
         return self.reach[-1 - depth] + self.shift
 
-    def moved(self, distance: float) -> "Outline":
-        return Outline(self.reach, self.shift + distance)
+    def moved(self, distance: float) -> "Contour":
+        return Contour(self.reach, self.shift + distance)
 
 
 def centres(view: View, breadth: Mapping[int, float], gap: float, lean: float) -> dict[int, float]:
@@ -25,10 +25,10 @@ def centres(view: View, breadth: Mapping[int, float], gap: float, lean: float) -
     A parent stands `lean` of the way from its left child to its right.
     """
     apart: dict[int, float] = {}  # the distance between a split's children
-    sides: list[tuple[Outline, Outline]] = []
+    sides: list[tuple[Contour, Contour]] = []
     for node in reversed(view.nodes):
         if view.is_end(node):
-            near, far = Outline([], 0), Outline([], 0)
+            near, far = Contour([], 0), Contour([], 0)
         else:
             (left_near, left_far), (right_near, right_far) = sides.pop(), sides.pop()
             shared = range(min(len(left_far.reach), len(right_near.reach)))
@@ -48,7 +48,7 @@ def centres(view: View, breadth: Mapping[int, float], gap: float, lean: float) -
     return centre
 
 
-def _covering(outer: Outline, inner: Outline) -> Outline:
+def _covering(outer: Contour, inner: Contour) -> Contour:
     """`outer`, continued below its last depth by `inner`."""
     if len(outer.reach) >= len(inner.reach):
         return outer

@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from importlib.resources import files
 
+from cart_cli.model.fitted import Fitted
 from cart_cli.model.importance import gain_shares
-from cart_cli.model.model import Model
 from cart_cli.render.conditions import Branches, View
 from cart_cli.render.figures import counted, facts, percent
-from cart_cli.render.importance import GAIN_NOTE, NO_SPLITS, unused_note
 from cart_cli.render.palette import ACCENT, class_colour
 from cart_cli.render.pictures.cards import Cards, Stripe
 from cart_cli.render.pictures.curve import curve_lines
 from cart_cli.render.pictures.lettering import markup
 from cart_cli.render.pictures.svg import picture_lines
-from cart_cli.render.pruning import NOT_PRUNED, Curve
-from cart_cli.render.tree_view import missing_note
+from cart_cli.render.text.importance import GAIN_NOTE, NO_SPLITS, unused_note
+from cart_cli.render.text.pruning import NOT_PRUNED, Curve
+from cart_cli.render.text.tree_view import missing_note
 from cart_cli.render.wording import ALL_ROWS, RuleWriter
 
 MOST_ENDS_PICTURED = 9
@@ -24,7 +24,7 @@ MOST_ENDS_UNFOLDED = 40
 MOST_RULES_OPEN = 500
 
 
-def page_lines(model: Model, depth: int | None = None) -> Iterator[str]:
+def page_lines(model: Fitted, depth: int | None = None) -> Iterator[str]:
     view = View(Branches(model.tree), depth)
     cards = Cards(model, view)
     style, script = (
@@ -62,7 +62,7 @@ def _depth_within(view: View, most_ends: int) -> int:
     return depths[-1] if len(depths) <= most_nodes else depths[most_nodes] - 1
 
 
-def _overview(model: Model, view: View) -> Iterator[str]:
+def _overview(model: Fitted, view: View) -> Iterator[str]:
     top = View(view.branches, _depth_within(view, MOST_ENDS_PICTURED))
     yield from picture_lines(model, top, titled=False)
 
@@ -108,7 +108,7 @@ def _prediction(cards: Cards, node: int) -> str:
 
 
 def _rules(cards: Cards) -> Iterator[str]:
-    writer = RuleWriter(cards.model.features)
+    writer = RuleWriter(cards.model.columns)
     rows = []
     for node, path in cards.view.branches.paths(cards.view):
         clauses = (
@@ -128,7 +128,7 @@ def _rules(cards: Cards) -> Iterator[str]:
     yield "</details>"
 
 
-def _importance(model: Model) -> Iterator[str]:
+def _importance(model: Fitted) -> Iterator[str]:
     shares = gain_shares(model)
     rows = [
         f'<tr><td>{markup(column)}</td><td class="number">{splits:,}</td>'

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 
-from cart_cli.model.model import Model
+from cart_cli.model.fitted import Fitted
 from cart_cli.render.conditions import Branches, View
 from cart_cli.render.figures import facts, headline
 from cart_cli.render.palette import TRACK, class_colour
 from cart_cli.render.pictures.cards import DETAIL_SIZE, LABEL_SIZE, TITLE_SIZE, Card, Cards
 from cart_cli.render.pictures.layout import centres
 from cart_cli.render.pictures.lettering import FAINT, FONT, box, fitted, markup, measure, text_at
-from cart_cli.render.tree_view import cut_note, missing_note
+from cart_cli.render.text.tree_view import cut_note, missing_note
 
 MARGIN = 28
 LEAST_WIDTH = 560
@@ -23,11 +23,11 @@ MOST_IN_LEGEND = 24
 Size = tuple[float, float]
 
 
-def svg_lines(model: Model, depth: int | None = None) -> Iterator[str]:
+def svg_lines(model: Fitted, depth: int | None = None) -> Iterator[str]:
     return picture_lines(model, View(Branches(model.tree), depth))
 
 
-def picture_lines(model: Model, view: View, titled: bool = True) -> Iterator[str]:
+def picture_lines(model: Fitted, view: View, titled: bool = True) -> Iterator[str]:
     cards = Cards(model, view)
     drawing = Drawing(cards)
     width = max(drawing.width, LEAST_WIDTH)
@@ -51,7 +51,7 @@ def picture_lines(model: Model, view: View, titled: bool = True) -> Iterator[str
     yield "</svg>"
 
 
-def _heading(model: Model, cards: Cards, width: float, titled: bool) -> tuple[list[str], int]:
+def _heading(model: Fitted, cards: Cards, width: float, titled: bool) -> tuple[list[str], int]:
     """The title and the legend, and the height at which the tree can start."""
     parts, y = [], MARGIN + 8
     if titled:

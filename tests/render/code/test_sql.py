@@ -74,7 +74,7 @@ def test_every_number_reads_back_exactly(engine):
     model = trees.chain(3000)
     sizes = (rng.random() * 10.0 ** rng.randint(-9, 20) for _ in range(3000))
     thresholds = sorted({float(f"{size:.{rng.choice([6, 9, 17])}g}") for size in sizes})
-    model.tree.threshold[model.tree.splits()] = thresholds
+    model.tree.threshold[model.tree.inner()] = thresholds
     x = [math.nextafter(t, to) for t in thresholds for to in (0, t)]
     found = run(engine, "\n".join(sql_lines(model)), types_of(model), [[value] for value in x])[1]
     leaves = Router(model.tree).leaves([x], len(x))
@@ -118,7 +118,7 @@ def test_spark_quotes_in_its_own_way():
     features = [trees.category("a`b", ["it's \\ ${x}", "other"])]
     sides = (0, math.nan, {0: True, 1: False})
     model = trees.build(features, trees.AMOUNT, lambda depth, _: None if depth else sides)
-    model.tree.weight[1] = 0.5
+    model.tree.default_left[0] = False
     sql = "\n".join(sql_lines(model, dialect="spark"))
     assert "CAST(t.`a``b` AS STRING)" in sql
     assert r"IN ('it\u0027s \u005c \u0024{x}'" in sql

@@ -1,0 +1,1 @@
+"""The packed, threaded and compiled machinery. It makes the core fast and changes no answer."""

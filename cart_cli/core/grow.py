@@ -1,0 +1,93 @@
+"""Grows a tree one depth at a time, wherever its rows are kept."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from cart_cli.arrays import Flags, Floats, Ints
+from cart_cli.core.best_first import BestFirst
+from cart_cli.core.criteria import TIE, Criterion
+from cart_cli.core.split import LEAF, Splits
+from cart_cli.core.tree import Summary, Tree
+
+
+class Rules(NamedTuple):
+    criterion: Criterion
+    guarded: bool = False
+    max_depth: float = math.inf
+    max_leaves: int | None = None
+    min_leaf: int = 1
+    min_split: int = 2
+    min_gain: float = 0.0
+    min_impurity: float = 0.0
+
+    def may_split(self, nodes: Summary, depth: int) -> Flags:
+        mixed = (nodes.impurity > 0) & (nodes.impurity * (1 + TIE) >= self.min_impurity)
+        large = nodes.rows >= max(self.min_split, 2 * self.min_leaf)
+        return mixed & large & (depth < min(self.max_depth, (self.max_leaves or math.inf) - 1))
+
+    def likely_depth(self, n_rows: int) -> float:
+        """About how deep the mean row will end up."""
+        n_leaves = min(2 * n_rows / self.min_split, 4 * (self.max_leaves or n_rows))
+        return max(1, min(self.max_depth, 1.25 * math.log2(n_leaves + 1)))
+
+
+class Frontier(Protocol):
+    """The deepest nodes so far, numbered from 0. At first that is the root."""
+
+    def summarise(self) -> Summary: ...
+
+    def search(self, nodes: Ints) -> tuple[Splits, Floats]:
+        """The best split of each of these nodes, and its gain."""
+
+    def divide(self, nodes: Ints, splits: Splits) -> None:
+        """Applies any splits to these nodes. Their children, left then right, are the new
+        frontier."""
+
+
+def grow(
+    frontier: Frontier, rules: Rules, on_search: Callable[[int], None] = lambda rows: None
+) -> Tree:
+    """`on_search` hears how many rows are searched at each depth."""
+    summaries = [frontier.summarise()]
+    divided: list[tuple[Ints, Splits]] = []
+    best_first = BestFirst(rules.max_leaves, summaries[0])
+    while len(nodes := np.flatnonzero(rules.may_split(summaries[-1], len(divided)))):
+        rows, weight, impurity, _ = summaries[-1]
+        on_search(int(rows[nodes].sum()))
+        splits, gains = frontier.search(nodes)
+        chosen = np.flatnonzero(gains >= rules.min_gain - TIE * impurity[nodes])
+        chosen = chosen[best_first.admit(nodes[chosen], (gains * weight[nodes])[chosen])]
+        if not len(chosen):
+            break
+        divided.append((nodes[chosen], splits.take(chosen)))
+        frontier.divide(*divided[-1])
+        summaries.append(frontier.summarise())
+    return best_first.cut(_assemble(summaries, divided))
+
+
+def _assemble(summaries: list[Summary], divided: list[tuple[Ints, Splits]]) -> Tree:
+    places = _preorder_places([len(each.rows) for each in summaries], [n for n, _ in divided])
+    order = np.empty(sum(map(len, places)), np.int64)
+    order[np.concatenate(places)] = np.arange(len(order))
+    summary = Summary._make(np.concatenate(field)[order] for field in zip(*summaries, strict=True))
+    split_of, n_splits = np.full(len(order), LEAF), 0
+    for place, (nodes, _) in zip(places, divided, strict=False):
+        split_of[place[nodes]] = n_splits + np.arange(len(nodes))
+        n_splits += len(nodes)
+    made = Splits.joined([Splits.of([]), *(splits for _, splits in divided)])
+    return Tree.of(made.or_leaves(split_of), summary).with_default_sides()
+
+
+def _preorder_places(widths: list[int], parents: list[Ints]) -> list[Ints]:
+    """For each depth, where its nodes stand in preorder."""
+    sizes = [np.ones(width, np.int64) for width in widths]
+    for depth in reversed(range(len(parents))):
+        sizes[depth][parents[depth]] += sizes[depth + 1][0::2] + sizes[depth + 1][1::2]
+    places = [np.zeros(width, np.int64) for width in widths]
+    for depth, split in enumerate(parents):
+        places[depth + 1][0::2] = places[depth][split] + 1
+        places[depth + 1][1::2] = places[depth][split] + 1 + sizes[depth + 1][0::2]
+    return places

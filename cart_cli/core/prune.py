@@ -1,0 +1,99 @@
+"""Cost-complexity pruning: one number for each node holds the whole sequence of best subtrees."""
+
+import numpy as np
+
+from cart_cli.arrays import Floats, Ints
+from cart_cli.core.criteria import TIE, Criterion
+from cart_cli.core.fast.engine import Engine
+from cart_cli.core.fast.kernel import kernel
+from cart_cli.core.shrink import trust
+from cart_cli.core.tree import LEAF, Tree
+
+HALF_TRUSTED_ROWS = 50
+_NONE = -1
+
+
+def prune(tree: Tree, collapse: Floats, complexity: float) -> Tree:
+    """The smallest subtree with the least cost, where each leaf costs `complexity`."""
+    return tree.keeping(collapse > complexity)
+
+
+def split_gains(tree: Tree) -> Floats:
+    """How much each split lowers the tree's impurity, as a share of the root's. 0 for a leaf."""
+    cost = tree.impurity * (tree.weight / tree.weight[0])
+    gains, inner = np.zeros(tree.n_nodes), tree.inner()
+    gains[inner] = (cost[inner] - cost[inner + 1] - cost[tree.right[inner]]) / cost[0]
+    gains[inner[gains[inner] * cost[0] <= TIE * cost[inner]]] = 0
+    return gains
+
+
+def guarded_gains(tree: Tree, criterion: Criterion) -> Floats:
+    """Like `split_gains`, but in the loss that scores held-out rows, and discounted where they
+    rest on few rows."""
+    gains, inner = np.zeros(tree.n_nodes), tree.inner()
+    left, right = inner + 1, tree.right[inner]
+    for side in (left, right):
+        apart = criterion.loss(tree.observed[side], tree.observed[inner]).sum(axis=1)
+        gains[inner] += tree.weight[side] / tree.weight[0] * apart / root_loss(tree)
+    gains[inner] *= trust(tree.rows[left], tree.rows[right], HALF_TRUSTED_ROWS)
+    return gains
+
+
+def root_loss(tree: Tree) -> float:
+    """The mean loss of the training rows with no splits: for classes, the Brier score."""
+    root = tree.observed[0]
+    return float(tree.impurity[0] if len(root) == 1 else (root * (1 - root)).sum())
+
+
+def collapse_values(tree: Tree, gains: Floats, engine: Engine) -> Floats:
+    """For each node, the complexity from which on its split is cut. Never above its parent's."""
+    collapse = gains.copy()
+    count, first, second, below = np.full((4, tree.n_nodes), _NONE)
+    engine.run(pool_gains, tree.right, collapse, count, first, second, below)
+    return collapse * (1 - TIE)  # a tie is cut
+
+
+@kernel
+def pool_gains(
+    right: Ints, value: Floats, count: Ints, first: Ints, second: Ints, heap: Ints
+) -> None:
+    """Turns gains into collapse values.
+
+    A weak split that leads to strong ones stands or falls with them. So, from the bottom up, a
+    node takes in the best pools below it for as long as they raise its mean gain. Gains of 1, then
+    5, then 2 down a chain make one pool worth 3 and one worth 2. The pools that are left below
+    a node are in a skew heap, with its top in `heap[node]` and its links in `first` and `second`.
+    """
+    for node in range(len(right) - 1, -1, -1):
+        if right[node] == LEAF:
+            continue
+        top = _merge(heap[node + 1], heap[right[node]], value, first, second)
+        total, count[node] = value[node], 1
+        while top != _NONE and value[top] > value[node]:
+            total += value[top] * count[top]
+            count[node] += count[top]
+            value[node] = total / count[node]
+            value[top] = np.inf  # it now falls when the node does
+            top = _merge(first[top], second[top], value, first, second)
+        heap[node], first[node] = node, top
+    for node in range(len(right)):
+        if right[node] != LEAF:
+            value[node + 1] = min(value[node + 1], value[node])
+            value[right[node]] = min(value[right[node]], value[node])
+
+
+@kernel
+def _merge(one: int, other: int, value: Floats, first: Ints, second: Ints) -> int:
+    top = tail = _NONE
+    while one != _NONE or other != _NONE:
+        if one == _NONE or (other != _NONE and value[other] > value[one]):
+            one, other = other, one
+        if tail == _NONE:
+            top = one
+        else:
+            first[tail] = one
+        if other == _NONE:
+            break
+        tail, one = one, second[one]
+        second[tail] = first[tail]
+    return top

@@ -1,0 +1,81 @@
+"""A tree's statistics, taken afresh from any rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cart_cli.arrays import Floats, Ints, sums_by
+from cart_cli.core.criteria import Criterion, class_impurity
+from cart_cli.core.dataset import Dataset
+from cart_cli.core.route import route
+from cart_cli.core.tree import Summary, Tree
+
+
+def refit(tree: Tree, dataset: Dataset, criterion: Criterion) -> Tree:
+    """The same splits, with the figures of these rows. A node that none reaches has its parent's
+    mean or class shares."""
+    leaves = route(tree, dataset.values, len(dataset.y))
+    moments = Moments.of(leaves, tree.n_nodes, dataset, criterion)
+    inner, depths = tree.inner(), tree.depths()
+    inner = inner[np.argsort(depths[inner], kind="stable")]
+    by_depth = np.split(inner, np.flatnonzero(np.diff(depths[inner])) + 1)
+    for nodes in reversed(by_depth):
+        both = moments.take(nodes + 1).merged(moments.take(tree.right[nodes]), criterion)
+        for field, totals in zip(moments, both, strict=True):
+            field[nodes] = totals
+    summary = moments.summary(criterion)
+    for nodes in by_depth:
+        for children in (nodes + 1, tree.right[nodes]):
+            empty = summary.rows[children] == 0
+            summary.observed[children[empty]] = summary.observed[nodes[empty]]
+    return tree._replace(**summary._asdict(), predicted=summary.observed)
+
+
+class Moments(NamedTuple):
+    """Each node's rows, summed. Those of separate rows merge."""
+
+    rows: Ints
+    weight: Floats
+    squared_weights: Floats
+    sums: Floats  # (nodes, classes); none for regression
+    mean: Floats
+    loss: Floats  # of predicting that mean
+
+    @classmethod
+    def of(cls, nodes: Ints, n_nodes: int, dataset: Dataset, criterion: Criterion) -> "Moments":
+        """`nodes` has the node of each row."""
+        y, weights, n_classes = dataset.y, dataset.weights, dataset.n_classes
+
+        def weighted(amounts: Floats) -> Floats:
+            return sums_by(nodes, amounts if weights is None else amounts * weights, n_nodes)
+
+        rows, weight = np.bincount(nodes, minlength=n_nodes), sums_by(nodes, weights, n_nodes)
+        squared_weights = weight.copy() if weights is None else weighted(weights)
+        (mean, loss), sums = np.zeros((2, n_nodes)), np.zeros(0)
+        if n_classes:
+            sums = sums_by(nodes * n_classes + y.astype(np.int64), weights, n_nodes * n_classes)
+        else:
+            mean[nodes] = y  # measuring from one of the targets makes the mean of equal ones exact
+            mean += weighted(y - mean[nodes]) / np.where(rows, weight, 1)
+            loss = weighted(criterion.loss(y, mean[nodes]))
+        return cls(rows, weight, squared_weights, sums.reshape(n_nodes, n_classes), mean, loss)
+
+    def take(self, nodes: Ints) -> "Moments":
+        return Moments._make(field[nodes] for field in self)
+
+    def merged(self, other: "Moments", criterion: Criterion) -> "Moments":
+        total = Moments._make(map(np.add, self, other))
+        share = other.weight / np.where(total.rows, total.weight, 1)
+        mean = self.mean + (other.mean - self.mean) * share
+        moved = sum(part.weight * criterion.loss(part.mean, mean) for part in (self, other))
+        return total._replace(mean=mean, loss=total.loss + moved)
+
+    def summary(self, criterion: Criterion) -> Summary:
+        if not criterion.classifies:
+            impurity = self.loss / np.where(self.rows, self.weight, 1)
+            return Summary(self.rows, self.weight, impurity, self.mean[:, None])
+        weight = self.sums.sum(axis=1)
+        divisors = np.where(self.rows, weight, 1)
+        nodes = zip(self.sums.tolist(), divisors.tolist(), strict=True)
+        impurity = np.array([class_impurity(criterion.code, *node) for node in nodes])
+        return Summary(self.rows, weight, impurity, self.sums / divisors[:, None])

@@ -1,0 +1,59 @@
+"""Chooses a tree's size and shrinkage from its losses on held-out rows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cart_cli.arrays import Floats, Ints
+from cart_cli.core.subtrees import COMPLEXITIES, Losses
+
+STRENGTHS = np.array([0.0, 1, 2, 4, 8, 16, 32, 64, 128, 256])
+
+# The choice has the least error * (leaves + FREE_LEAVES) ** SIZE_EXPONENT: a tree of twice the size
+# must have about 2.5% less error, and the first few leaves cost less than that.
+SIZE_EXPONENT = 0.036
+FREE_LEAVES = 4
+# The held-out error jumps as single splits come and go, so it is averaged over this many of the
+# neighbouring complexities.
+SMOOTHING = 3
+
+
+class Choice(NamedTuple):
+    strength: int  # an index into the strengths that were tried
+    complexity: int  # and one into COMPLEXITIES
+
+
+def deal_folds(y: Floats, stratified: bool, n_folds: int, seed: int) -> Ints:
+    order = np.random.default_rng(seed).permutation(len(y))
+    if stratified:
+        order = order[np.argsort(y[order].astype(np.int16), kind="stable")]
+    folds = np.empty(len(y), np.int64)
+    folds[order] = np.arange(len(y)) % n_folds
+    return folds
+
+
+def scores_with_size(trials: Sequence[Losses], leaves: Floats, n_rows: int) -> Floats:
+    """For each strength and complexity, a figure that is lowest for the best. `leaves` are the
+    sizes that the complexities would give the final tree."""
+    loss = np.sum([trial.loss for trial in trials], axis=0)
+    error = loss / (loss[0, 0] or 1)
+    places = np.arange(len(COMPLEXITIES))
+    nearness = np.exp(-0.5 * ((places[:, None] - places) / SMOOTHING) ** 2)
+    error = (error[:, None, :] * nearness).sum(axis=2) / nearness.sum(axis=1)
+    # A faint signal could never pay the full price. On many rows it is real all the same.
+    exponent = min(SIZE_EXPONENT, max((1 - error.min()) / 3, 10 / n_rows))
+    # Rounded, so that equal trees tie whatever the rounding of the sums.
+    score: Floats = (np.log(error + 1e-9) + exponent * np.log(leaves + FREE_LEAVES)).round(6)
+    return score
+
+
+def choose(score: Floats) -> Choice:
+    return Choice(*map(int, np.unravel_index(score.argmin(), score.shape)))
+
+
+def unbiased_choices(trials: Sequence[Losses], leaves: Floats, n_rows: int) -> list[Choice]:
+    """For each trial, what the others would choose. Scoring a trial at its own best would flatter
+    the tree."""
+    others = ([*trials[:i], *trials[i + 1 :]] or trials for i in range(len(trials)))
+    return [choose(scores_with_size(some, leaves, n_rows)) for some in others]

@@ -1,0 +1,83 @@
+"""What the trainer must know of all the rows before it grows anything."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cart_cli.arrays import Floats, sums_by
+from cart_cli.core.dataset import Dataset
+from cart_cli.data.names import shown
+from cart_cli.data.schema import Column
+from cart_cli.errors import DataError
+
+# Squares and products of numbers within these bounds neither overflow nor vanish.
+TARGET_BOUND = 1e100
+WEIGHT_BOUND = 1e30
+
+
+def dataset_of(
+    columns: Sequence[Column],
+    target: Column,
+    values: Sequence[Floats],
+    y: Floats,
+    weights: Floats | None,
+) -> Dataset:
+    n_levels = np.array([len(column.levels) for column in columns], np.int64)
+    steps = np.array([column.step for column in columns], np.float64)
+    return Dataset(values, n_levels, steps, y, len(target.levels), weights)
+
+
+class Outline(NamedTuple):
+    """Those of separate rows merge."""
+
+    n_rows: int
+    totals: Floats  # the weight of each class, before any class weights; none for regression
+    bounds: tuple[float, float]  # of a prediction
+    weight_range: tuple[float, float]
+    echoes: frozenset[int]  # the columns that equal the target, or are its classes renamed
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Outline":
+        y, weights, n_classes = dataset.y, dataset.weights, dataset.n_classes
+        totals = sums_by(y.astype(np.int64), weights, n_classes) if n_classes else np.zeros(0)
+        bounds = (0.0, 1.0) if n_classes else (float(y.min()), float(y.max()))
+        weight_range = (1.0, 1.0) if weights is None else (weights.min(), weights.max())
+        return cls(len(y), totals, bounds, weight_range, _echoes(dataset))
+
+    @staticmethod
+    def merge(*parts: "Outline") -> "Outline":
+        n_rows, totals, bounds, weight_ranges, echoes = zip(*parts, strict=True)
+        spans = [(float(np.min(each)), float(np.max(each))) for each in (bounds, weight_ranges)]
+        common = frozenset.intersection(*echoes)
+        return Outline(sum(n_rows), np.sum(totals, axis=0), spans[0], spans[1], common)
+
+    def check_magnitudes(self, target: Column, factors: Floats | None = None) -> None:
+        low, high = self.bounds
+        if max(-low, high) > TARGET_BOUND or 0 < high - low < 1 / TARGET_BOUND:
+            raise DataError(
+                f"{shown(target.name)} runs from {low:g} to {high:g}. Give it in another unit: a "
+                f"target must stay within ±{TARGET_BOUND:g} and span at least {1 / TARGET_BOUND:g}."
+            )
+        weights = np.outer(self.weight_range, 1 if factors is None else factors)
+        if not 1 / WEIGHT_BOUND <= weights.min() <= weights.max() <= WEIGHT_BOUND:
+            raise DataError(
+                f"Weights must be 0, or between {1 / WEIGHT_BOUND:g} and {WEIGHT_BOUND:g}."
+            )
+
+
+def _echoes(dataset: Dataset) -> frozenset[int]:
+    values, n_classes = dataset.values, dataset.n_classes
+
+    def is_echo(x: Floats, y: Floats) -> bool:
+        if not n_classes:
+            return bool((x == y).all())
+        names, classes = np.full(n_classes, np.nan), y.astype(np.int64)
+        names[classes] = x
+        return bool((names[classes] == x).all()) and len(set(names.tolist())) == n_classes
+
+    if len(values) == 1 or len(dataset.y) <= n_classes:
+        return frozenset()
+    # The first rows alone rule out nearly every column.
+    likely = [i for i, x in enumerate(values) if is_echo(x[:50], dataset.y[:50])]
+    return frozenset(i for i in likely if is_echo(values[i], dataset.y))

@@ -1,0 +1,24 @@
+"""New rows through a model, a batch at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cart_cli.arrays import Ints
+from cart_cli.data.batches import Batch, read_batches
+from cart_cli.data.options import ReadOptions, Source
+from cart_cli.model.fitted import Fitted
+
+
+class Routed(NamedTuple):
+    batch: Batch
+    leaves: Ints
+
+
+class Prediction:
+    def __init__(self, model: Fitted, source: Source, options: ReadOptions) -> None:
+        self._model = model
+        self.batches = read_batches(source, [model.features[i] for i in model.inputs], options)
+
+    def __iter__(self) -> Iterator[Routed]:
+        for batch in self.batches:
+            yield Routed(batch, self._model.route(batch.values, batch.n_rows))

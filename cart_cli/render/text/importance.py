@@ -1,0 +1,63 @@
+"""Tables of how much each column matters."""
+
+from collections.abc import Iterator, Sequence
+
+from cart_cli.model.fitted import Fitted
+from cart_cli.model.importance import GainShare, Permuted, gain_shares
+from cart_cli.render.figures import number_format, percent, title
+from cart_cli.render.terminal import Line, bar, dim, headings, note, table
+
+BAR_COLUMNS = 28
+MOST_UNUSED_NAMES = 12
+GAIN_NOTE = "Gain is the column's share of the impurity that the splits removed in training."
+NO_SPLITS = "The tree has no splits, so no column matters to it."
+
+
+def importance_lines(model: Fitted) -> Iterator[Line]:
+    """`cart show --importance`"""
+    yield title(model)
+    yield ""
+    shares = gain_shares(model)
+    used = [entry for entry in shares if entry.splits]
+    if not used:
+        yield NO_SPLITS
+        return
+    rows = [headings("column", "splits", "gain")]
+    for column, share, splits in used:
+        rows.append([column, f"{splits:,}", percent(share), bar(share, used[0].share, BAR_COLUMNS)])
+    yield from table(rows, "<>><")
+    yield ""
+    for text in unused_note(shares):
+        yield from note(text)
+    yield from note(f"{GAIN_NOTE} For what matters on other rows, run cart evaluate --importance.")
+
+
+def unused_note(shares: Sequence[GainShare]) -> Iterator[str]:
+    if unused := [entry.column for entry in shares if not entry.splits]:
+        more = len(unused) - MOST_UNUSED_NAMES
+        names = ", ".join(unused[:MOST_UNUSED_NAMES]) + (f" and {more:,} more" if more > 0 else "")
+        yield f"Not used: {names}."
+
+
+def permutation_lines(permuted: Sequence[Permuted]) -> Iterator[Line]:
+    """`cart evaluate --importance`"""
+    if not permuted:
+        yield NO_SPLITS
+        return
+    classifies = permuted[0].accuracy_lost is not None
+    largest = max(abs(entry.increase) for entry in permuted)
+    style = ".4f" if classifies else number_format(largest, largest)
+    rows = [
+        headings("column shuffled", *(("accuracy", "Brier score") if classifies else ("", "RMSE")))
+    ]
+    for column, increase, sd, lost in permuted:
+        accuracy = "" if lost is None else f"{-lost:+z.1%}"
+        error = ("+" if increase >= 0 else "") + format(increase, style)
+        rows.append([column, accuracy, error, dim(f"± {sd:{style}}"), bar(increase, largest, 20)])
+    yield from table(rows, "<>><<")
+    yield ""
+    yield from note(
+        "Each row is the change in the scores when that column's values are shuffled between rows:"
+        " the mean of several shuffles, ± their standard deviation."
+        " A column that the tree does not use changes nothing."
+    )

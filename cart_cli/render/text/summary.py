@@ -1,0 +1,155 @@
+"""The one screen that `cart train` prints."""
+
+import math
+import shlex
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from cart_cli.data.schema import Column, Kind, Task
+from cart_cli.model.fitted import Fitted
+from cart_cli.model.metrics import brier
+from cart_cli.model.record import Score
+from cart_cli.model.train import Training
+from cart_cli.render.figures import counted, title, validation_method
+from cart_cli.render.terminal import Line, note, screen_width, table, visible, width
+from cart_cli.render.text.evaluation import NAMES, baseline_answer, score_texts
+from cart_cli.render.text.tree_view import tree_lines
+
+SCREEN_LINES = 23  # a classic terminal, less the next prompt
+WIDEST = 100
+MOST_REASONS = 3
+LABEL_WIDTH = 12
+KIND_NAMES = {
+    Kind.NUMBER: "Numbers",
+    Kind.CATEGORY: "Categories",
+    Kind.DATE: "Dates",
+    Kind.TIME: "Times",
+}
+
+
+def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
+    model, estimate = training.model, training.model.record.estimate
+    return {
+        "model": saved_as,
+        "task": model.task.value,
+        "target": model.target.name,
+        "classes": model.target.levels or None,
+        "rows": int(model.tree.rows[0]),
+        "blank_targets": training.n_blank_target,
+        "zero_weights": training.n_zero_weight,
+        "weights": model.record.roles.get("weight"),
+        "columns": [
+            {"name": column.name, "kind": column.kind.value, "levels": _n_levels(column) or None}
+            for column in model.features
+        ],
+        "left_out": training.left_out,
+        "binned": training.binned,
+        "criterion": model.record.criterion,
+        "shrink": model.record.shrink,
+        "nodes": model.tree.n_nodes,
+        "leaves": model.tree.n_leaves,
+        "depth": int(model.tree.depths().max()),
+        "estimate": estimate
+        and {
+            "folds": estimate.folds,
+            "held_out": estimate.held_out,
+            "weighted": model.record.weighted,
+            **_scores(model, estimate.tree),
+            "baseline": _scores(model, estimate.baseline),
+        },
+    }
+
+
+def summary_lines(training: Training, saved_as: str | None) -> list[Line]:
+    model = training.model
+    above = [title(model), *_reading_lines(training), ""]
+    below = ["", *_estimate_lines(model)]
+    room = SCREEN_LINES - len(above) - len(below) - bool(saved_as)
+    top, is_whole = _top_of_tree(model, room)
+    if saved_as:
+        path = shlex.quote(saved_as)
+        advice = f"Next: cart show {path}" if is_whole else f"For the whole tree: cart show {path}"
+        below.append([("Saved. ", "bold"), (advice, "")])
+    return [*above, *top, *below]
+
+
+def _top_of_tree(model: Fitted, room: int) -> tuple[list[Line], bool]:
+    """As deep as fits in `room` lines, but one split at least, and whether that is all."""
+    nodes_down_to = np.cumsum(np.bincount(model.tree.depths()))
+    depth = max(int((nodes_down_to < room).sum()) - 1, 1)
+    while len(lines := list(tree_lines(model, depth, brief=True))) > room and depth > 1:
+        depth -= 1
+    return lines, depth >= len(nodes_down_to) - 1
+
+
+def _reading_lines(training: Training) -> Iterator[Line]:
+    for kind, label in KIND_NAMES.items():
+        if names := [_described(c) for c in training.model.features if c.kind is kind]:
+            yield _listing(label, names)
+    if training.binned:
+        ending = f" (cut at quantiles, into up to {max(training.binned.values()):,} bins)"
+        yield _listing("Binned", list(training.binned), ending)
+    if (weights := training.model.record.roles.get("weight")) is not None:
+        yield _listing("Weights", [weights])
+
+    rows = {"a blank target": training.n_blank_target, "weight 0": training.n_zero_weight}
+    left_out = [f"{counted(count, 'row')} with {why}" for why, count in rows.items() if count]
+    label = "Left out"
+    if left_out:
+        yield _listing(label, left_out)
+        label = ""
+    by_reason: dict[str, list[str]] = {}
+    for name, why in training.left_out.items():
+        by_reason.setdefault(why, []).append(name or '""')
+    for why, names in list(by_reason.items())[:MOST_REASONS]:
+        yield _listing(label, names, f" ({why})")
+        label = ""
+    if rest := [name for names in list(by_reason.values())[MOST_REASONS:] for name in names]:
+        yield _listing(label, rest, " (--json says why)")
+
+
+def _described(column: Column) -> str:
+    name = column.name or '""'
+    return f"{name} ({_n_levels(column):,})" if column.kind is Kind.CATEGORY else name
+
+
+def _n_levels(column: Column) -> int:
+    return len(column.levels) + column.n_unlisted
+
+
+def _listing(label: str, items: Sequence[str], ending: str = "") -> Line:
+    """As many of `items` as fit on one line, and a count of the rest."""
+    room = min(screen_width(), WIDEST) - LABEL_WIDTH - width(ending)
+    text = ", ".join(map(visible, items))
+    count = min(len(items), room // 3)
+    while width(text) > room and count > 1:
+        count -= 1
+        text = f"{', '.join(map(visible, items[:count]))} and {len(items) - count:,} more"
+    return [(label.ljust(LABEL_WIDTH), "dim"), (text, ""), (ending, "dim")]
+
+
+def _estimate_lines(model: Fitted) -> Iterator[Line]:
+    estimate = model.record.estimate
+    if estimate is None:
+        yield from note("Not validated, so there is no estimate. cart evaluate scores new rows.")
+        return
+    weighted = ", with the weights" if model.record.weighted else ""
+    yield [
+        ("Estimate for new rows", "bold"),
+        (f", from {validation_method(model)}{weighted}", "dim"),
+    ]
+    texts = score_texts(_scores(model, estimate.tree), _scores(model, estimate.baseline))
+    rows: list[list[Line]] = [
+        [f"  {NAMES[name]}", [(tree, "bold")], [("baseline", "dim")], baseline, ""]
+        for name, (tree, baseline) in texts.items()
+    ]
+    rows[0][-1] = [(f"(always {baseline_answer(model, model.tree.predicted[0].tolist())})", "dim")]
+    yield from table(rows, "<><><")
+
+
+def _scores(model: Fitted, score: Score) -> dict[str, float]:
+    if model.task is Task.REGRESSION:
+        return {"rmse": math.sqrt(score.squared_error)}
+    accuracy = math.nan if score.accuracy is None else score.accuracy
+    return {"accuracy": accuracy, "brier": brier(score.squared_error, len(model.target.levels))}

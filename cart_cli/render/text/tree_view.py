@@ -1,0 +1,170 @@
+"""The indented tree that `cart show` prints."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cart_cli.data.schema import Column
+from cart_cli.model.fitted import Fitted
+from cart_cli.render.conditions import Branches, Condition, View
+from cart_cli.render.figures import Figures, counted, title
+from cart_cli.render.terminal import UNLIMITED, Line, note, screen_width, table, width, wrapped
+from cart_cli.render.text.node_columns import Extra, Field, prediction_fields, training_extras
+from cart_cli.render.wording import ALL_ROWS, RuleWriter, condition_text, words
+
+LEAST_ROOM = 16  # a condition with less than this is left for the terminal to wrap
+ROOM_FOR_LEVELS = 20  # what a list of levels asks for, after the column's name
+LINES_OF_LEVELS = 2
+WIDEST_ALIGNED = 100  # in a pipe, a longer condition pushes its own figures along
+
+
+class Indent(NamedTuple):
+    dash: str  # between a guide line and its condition
+    most_depth: int  # past this, it starts again from the left
+
+
+# Each is tried in turn, until the tree fits the terminal.
+INDENTS = Indent("── ", 40), Indent(" ", 40), Indent(" ", 12)
+
+
+class BranchLine(NamedTuple):
+    guide: str
+    hanging: str  # the guide for the lines that follow
+    column: Column
+    condition: Condition
+
+
+def tree_lines(
+    model: Fitted, depth: int | None = None, node: int = 0, *, brief: bool = False
+) -> Iterator[Line]:
+    """The tree from `node`, `depth` splits deep. `brief` leaves out the title and most notes."""
+    view, figures = View(Branches(model.tree), depth, node), Figures(model)
+    if not brief:
+        yield from opening_lines(model, view)
+
+    main, extras = prediction_fields(figures, view), training_extras(figures, view)
+    for indent in INDENTS:
+        branches = list(_branches(model, view, indent))
+        extra, room, fits = _fitting(main, extras, branches, view)
+        if fits:
+            break
+    fields = main + extra.fields
+    labels = [_label(branch, room, 1 if brief else LINES_OF_LEVELS) for branch in branches]
+    rows: list[list[Line]] = [["", *(field.heading for field in fields)]]
+    top: list[Line] = [f"node {node}" if node else ALL_ROWS]
+    for shown, lines in zip(view.nodes, [top, *labels], strict=True):
+        rows.append([lines[0], *[field.cell(shown) for field in fields]])
+        rows += ([line] for line in lines[1:])
+    align = "<" + "".join(field.align for field in fields)
+    yield from table(rows, align, WIDEST_ALIGNED if room == UNLIMITED else max(room, LEAST_ROOM))
+
+    if brief:
+        notes = [extra.note + " Predictions are shrunk toward the nodes above." * figures.shrunk]
+    else:
+        notes = [*hidden_notes(view), extra.note]
+        if any(branch.guide.startswith("+") for branch in branches):
+            notes.append(f"A line that starts with +{indent.most_depth} is that much deeper.")
+        if room != UNLIMITED and any(_is_cut(branch, room) for branch in branches):
+            notes.append("Long lists of levels are cut to fit. --rules or a pipe gives them whole.")
+        notes += [figures.shrinkage_note(), missing_note(model, view)]
+    yield from closing_lines(notes)
+
+
+def opening_lines(model: Fitted, view: View) -> Iterator[Line]:
+    yield title(model)
+    if view.top:
+        path = RuleWriter(model.columns).sentence(view.branches.path(view.top))
+        line = [(f"Node {view.top} holds the rows where", "dim"), (" " + path, "")]
+        yield from wrapped(line, screen_width())
+    yield ""
+
+
+def cut_note(view: View) -> str:
+    if not view.cut:
+        return ""
+    return f"{sum(view.cut.values()):,} leaves are hidden under {counted(len(view.cut), 'node')}."
+
+
+def hidden_notes(view: View) -> Iterator[str]:
+    if view.cut:
+        largest = max(view.cut, key=view.cut.__getitem__)
+        yield f"{cut_note(view)} For more: cart show with a larger --depth, or --node {largest}."
+    if view.top:
+        outside = (len(view.branches.parent) - view.branches.last_below(view.top) + view.top) // 2
+        yield f"Hidden outside node {view.top}: {counted(outside, 'leaf', 'leaves')}."
+
+
+def missing_note(model: Fitted, view: View) -> str:
+    """Where the cells go that no branch names."""
+    splits = [node for node in view.nodes if not view.is_end(node)]
+    if not splits:
+        return ""
+    by_level = any(model.columns[view.branches.column[node]].levels for node in splits)
+    weight, right = model.tree.weight, model.tree.right
+    ties = any(weight[1:][splits] == weight[right[splits]])
+    return (
+        f"A missing value {'or level ' * by_level}that no branch names follows the one with more"
+        f" {'weight' if model.record.weighted else 'rows'}{', or the first if they tie' * ties}."
+    )
+
+
+def closing_lines(notes: list[str]) -> Iterator[Line]:
+    if any(notes):
+        yield ""
+    for text in filter(None, notes):
+        yield from note(text)
+
+
+def _branches(model: Fitted, view: View, indent: Indent) -> Iterator[BranchLine]:
+    branches, gap = view.branches, " " * len(indent.dash)
+    guides: list[str] = []  # for each depth above the node, the line that passes by it
+    for node in view.nodes[1:]:
+        depth, left = branches.depth[node] - branches.depth[view.top] - 1, branches.is_left(node)
+        skipped = depth - depth % indent.most_depth
+        start = (f"+{skipped} " if skipped else "") + "".join(guides[skipped:depth])
+        guides[depth:] = [("│" if left else " ") + gap]
+        hanging = start + guides[depth] + ("  " if view.is_end(node) else "│ ")
+        condition = branches.seen(node)
+        guide = start + ("├" if left else "└") + indent.dash
+        yield BranchLine(guide, hanging, model.columns[condition.column], condition)
+
+
+def _fitting(
+    main: list[Field], extras: list[Extra], branches: list[BranchLine], view: View
+) -> tuple[Extra, int, bool]:
+    """The fullest figures that leave room for the conditions, that room, and if it is enough."""
+    if (screen := screen_width()) == UNLIMITED:
+        return extras[0], UNLIMITED, True
+
+    def taken(fields: list[Field]) -> int:
+        return sum(2 + max(map(width, [f.heading, *map(f.cell, view.nodes)])) for f in fields)
+
+    wanted = len(ALL_ROWS)
+    for guide, _, column, condition in branches:
+        text = width(condition_text(column, condition))
+        if column.levels:
+            text = min(text, width(column.name) + ROOM_FOR_LEVELS)
+        wanted = max(wanted, len(guide) + text)
+    screen -= taken(main)
+    rooms = [(extra, screen - taken(extra.fields)) for extra in extras]
+    roomiest = max(rooms, key=lambda choice: choice[1])
+    extra, room = next((choice for choice in rooms if choice[1] >= wanted), roomiest)
+    return extra, room, room >= wanted
+
+
+def _words(branch: BranchLine, room: int, n_lines: int) -> tuple[str, str]:
+    if room == UNLIMITED:
+        return words(branch.column, branch.condition)
+    # Some of each later line is lost to the indent, and to breaking between words.
+    letters = max(room - len(branch.guide), 28) * n_lines - 6 * (n_lines - 1)
+    return words(branch.column, branch.condition, letters)
+
+
+def _is_cut(branch: BranchLine, room: int) -> bool:
+    return _words(branch, room, LINES_OF_LEVELS) != words(branch.column, branch.condition)
+
+
+def _label(branch: BranchLine, room: int, n_lines: int) -> list[Line]:
+    test, also = _words(branch, room, n_lines)
+    columns = room if room - len(branch.guide) >= LEAST_ROOM else UNLIMITED
+    text = [(test, ""), (also and " " + also, "italic")]
+    return wrapped(text, columns, branch.guide, branch.hanging)
