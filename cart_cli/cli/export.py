@@ -1,39 +1,17 @@
 """`cart export`"""
 
 import sys
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
 from cart_cli.cli.options import FILE, model_argument, open_model
-from cart_cli.cli.output import (
-    check_output,
-    is_standard_output,
-    named_content,
-    open_output,
-    renderer,
-)
+from cart_cli.cli.output import check_output, is_standard_output, named_content, open_output
 from cart_cli.errors import OptionError
 from cart_cli.notices import notify
+from cart_cli.render.formats import DIALECTS, FORMATS, checked_options, exported
 from cart_cli.render.terminal import visible
 
-
-class Format(NamedTuple):
-    content: str  # as in `output.ENDINGS`
-    lines: str  # their `renderer`
-    options: tuple[str, ...] = ()
-
-
-FORMATS = {
-    "sql": Format("SQL", "code.sql:sql_lines", ("table", "dialect")),
-    "python": Format("Python", "code.python:python_lines"),
-    "json": Format("JSON", "document:tree_json_lines", ("depth",)),
-    "dot": Format("DOT", "pictures.dot:dot_lines", ("depth",)),
-    "svg": Format("SVG", "pictures.svg:svg_lines", ("depth",)),
-    "html": Format("HTML", "pictures.page:page_lines", ("depth",)),
-}
-DIALECTS = ("sqlite", "duckdb", "postgresql", "postgres", "spark")
 MOST_LEAVES_ON_A_SLIDE = 40
 
 
@@ -64,22 +42,14 @@ def export(model_path: str, kind: str | None, output: str | None, **options: Any
       cart export model.pkl --format sql --table sales.orders
     """
     kind = kind or _kind_of(output)
-    options = {name: value for name, value in options.items() if value is not None}
-    for name in options:
-        if name not in FORMATS[kind].options:
-            kinds = ", ".join(other for other in FORMATS if name in FORMATS[other].options)
-            raise OptionError(f"--{name} applies to {kinds}, not to {kind}.")
-    if not all(options.get("table", "data").split(".")):
-        raise OptionError("--table takes a name such as orders or sales.orders.")
+    options = checked_options(kind, options)
     check_output(output, [model_path], FORMATS[kind].content)
     model = open_model(model_path)
-
-    # Whole before any is written, so that a refusal leaves no part of a program in a pipe.
-    lines = list(renderer(FORMATS[kind].lines)(model, **options))
+    content = exported(model, kind, **options)
     if is_standard_output(output) and sys.stdout.isatty():
-        lines = _inert(lines)
+        content = _inert(content)
     with open_output(output) as file:
-        file.writelines(f"{line}\n".encode() for line in lines)
+        file.write(content.encode() if isinstance(content, str) else content)
     if kind in ("svg", "dot") and not options and model.tree.n_leaves > MOST_LEAVES_ON_A_SLIDE:
         notify(f"All {model.tree.n_leaves:,} leaves are drawn. For a slide, try --depth 3.")
 
@@ -97,11 +67,11 @@ def _kind_of(output: str | None) -> str:
     )
 
 
-def _inert(lines: Iterable[str]) -> list[str]:
+def _inert(content: str | bytes) -> str:
     """For a terminal. SQL has no portable escape for a control code, so it may hold raw ones."""
-
-    raw = "\n".join(lines).split("\n")
-    shown = [visible(line) for line in raw]
-    if shown != raw:
+    if isinstance(content, bytes):
+        raise OptionError("A terminal cannot show this format. Name a file with -o.")
+    shown = "\n".join(map(visible, content.split("\n")))
+    if shown != content:
         notify("Control codes are spelled out on a terminal. Use -o for a copy that will run.")
     return shown
