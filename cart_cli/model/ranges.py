@@ -1,0 +1,52 @@
+"""Where training's numbers lay, so that a change of unit can be noticed.
+
+Zeros are left out, being the same in every unit. The range is coarse and omits the extremes, so it
+tells nothing of any one row, and one stray code such as 9999 does not widen it.
+"""
+
+from collections import Counter
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from typing import NamedTuple
+
+import numpy as np
+
+from cart_cli.arrays import Floats
+
+TAIL = 0.005  # the share of the values left out at each end
+# A float's first 16 bits are its sign, its exponent and 4 bits more: bins at most 6% wide.
+DROPPED_BITS = 48
+
+Histogram = Counter[int]  # by those bits. Those of separate rows add up
+
+
+class Range(NamedTuple):
+    low: float
+    high: float
+
+    def count(self, values: Floats) -> tuple[int, int]:
+        """How many of `values` lie outside, and how many are neither missing nor zero."""
+        counted = np.abs(values) > 0
+        outside = (values < self.low) | (values > self.high)
+        return int(np.count_nonzero(outside & counted)), int(np.count_nonzero(counted))
+
+
+def histogram(values: Floats) -> Histogram:
+    bins = (np.asarray(values, np.float64).view(np.uint64) >> DROPPED_BITS).view(np.int64)
+    first = int(bins.min(initial=1 << 16))
+    counts = np.bincount(bins - first)
+    filled = np.flatnonzero(counts)
+    return Counter(dict(zip((filled + first).tolist(), counts[filled].tolist(), strict=True)))
+
+
+def usual_range(counts: Histogram) -> Range | None:
+    starts = np.array(list(counts), np.uint64) << DROPPED_BITS
+    edges = np.column_stack([starts, starts + (1 << DROPPED_BITS) - 1]).view(np.float64)
+    order = np.argsort(edges[:, 0])
+    order = order[np.abs(edges[order, 0]) > 0]
+    if not len(order):
+        return None
+    running = np.array(list(counts.values()))[order].cumsum()
+    first, last = order[np.searchsorted(running, running[-1] * np.array([TAIL, 1 - TAIL]))]
+    low = Context(2, ROUND_FLOOR).create_decimal_from_float(edges[first].min())
+    high = Context(2, ROUND_CEILING).create_decimal_from_float(edges[last].max())
+    return Range(float(low), float(high))
