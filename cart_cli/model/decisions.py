@@ -1,6 +1,6 @@
 """From probabilities to an answer: the likeliest class, the cheapest, or one past its cut-off."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, NamedTuple
@@ -54,6 +54,12 @@ class Decisions:
         if positive is not None:
             new = replace(new, positive=_class_of(target, positive, "positive"))
         return new
+
+    def event(self, totals: "Sequence[float] | Floats") -> int | None:
+        """The class that was named, or else the rarer of two. Of two equals, the second."""
+        if self.positive is None and len(totals) == 2:
+            return int(totals[1] <= totals[0])
+        return self.positive
 
     def fit(self, n_classes: int) -> bool:
         """Whether a model with this many classes can hold them."""

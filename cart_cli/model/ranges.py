@@ -23,7 +23,7 @@ class Range(NamedTuple):
     low: float
     high: float
 
-    def count(self, values: Floats) -> tuple[int, int]:
+    def outside(self, values: Floats) -> tuple[int, int]:
         """How many of `values` lie outside, and how many are neither missing nor zero."""
         counted = np.abs(values) > 0
         outside = (values < self.low) | (values > self.high)
