@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from cart_cli.cli.decision_options import decision_options, numbers_by_label
 from cart_cli.cli.messages import progress_bar
 from cart_cli.cli.options import (
     FILE,
@@ -32,26 +33,11 @@ def _prune(_ctx: click.Context, _option: click.Parameter, text: str | None) -> s
 
 
 def _class_weight(
-    _ctx: click.Context, _option: click.Parameter, text: str | None
+    ctx: click.Context, option: click.Parameter, text: str | None
 ) -> str | dict[str, float] | None:
     if text is None or text.lower() == "balanced":
         return text and text.lower()
-    weights: dict[str, float] = {}
-    pending = ""
-    # A label may hold commas and equals signs, so an entry ends only at "=number".
-    for part in text.split(","):
-        label, equals, number = (pending + part).rpartition("=")
-        try:
-            weight = float(number if equals else "")
-        except ValueError:
-            pending += part + ","
-            continue
-        if label.strip() in weights:
-            raise click.BadParameter(f"{label.strip()!r} is given twice.")
-        weights[label.strip()], pending = weight, ""
-    if pending:
-        raise click.BadParameter(f"{text!r} is not 'balanced' or a list such as yes=5,no=1.")
-    return weights
+    return numbers_by_label(ctx, option, (text,))
 
 
 @click.command(cls=SectionedCommand)
@@ -85,6 +71,7 @@ def _class_weight(
     help="Distrust splits that rest on rare levels or few rows. Default: on with --prune auto.",
 )
 @pruning("--seed", metavar="N", type=int, help="Deals the rows into folds. Default: 0.")
+@decision_options
 @weighting("--weights", metavar="COL", help="The column that holds each row's weight.")
 @weighting(
     "--class-weight",

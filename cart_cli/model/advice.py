@@ -36,7 +36,7 @@ def advise(model: Fitted, plan: Plan, grown: Tree, echoes: Sequence[int]) -> Non
             ".",
         )
     if model.task is Task.CLASSIFICATION:
-        _name_unpredicted_classes(model, plan)
+        _name_unpredicted_classes(model)
 
 
 def _giveaways(model: Fitted, plan: Plan) -> list[int]:
@@ -73,19 +73,24 @@ def _why_one_leaf(model: Fitted, plan: Plan, grown: Tree) -> Sequence[Part]:
     return ["every column is constant."]
 
 
-def _name_unpredicted_classes(model: Fitted, plan: Plan) -> None:
+def _name_unpredicted_classes(model: Fitted) -> None:
     predicted = model.decision[model.tree.column == LEAF]
     is_predicted = np.bincount(predicted, minlength=len(model.target.levels)) > 0
     if never := [model.target.levels[index] for index in np.flatnonzero(~is_predicted)]:
+        decisions, rare = model.record.decisions, never[0]
+        why = "likelier"
         remedy: Sequence[Part] = (
-            (Option("class_weight", "balanced"), " makes rare classes count for more")
-            if plan.settings.class_weight is None
-            else ("A higher ", Option("class_weight"), ", or a larger tree, would change that")
+            "If missing one is costly, say how costly, as in ",
+            Phrase(Option("cost", f"{rare}=10").command_line, f"cost={{{rare!r}: 10}}"),
         )
+        if decisions.costs:
+            why, remedy = "cheaper", ("A higher ", Option("cost"), " would change that")
+        elif decisions.cutoffs:
+            why, remedy = "chosen", ("Another ", Option("cutoff"), " would change that")
         notify(
-            f"No leaf predicts {listed(never)}: another class is likelier in each. ",
+            f"No leaf predicts {listed(never)}: another class is {why} in each. ",
             *remedy,
-            ", and ",
+            ". ",
             Phrase("cart predict --proba", "predict_proba"),
             " gives the chances.",
         )

@@ -1,9 +1,9 @@
 """All that a model file holds: the columns that are read, the tree, and the record."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from cart_cli.core.tree import Tree
 from cart_cli.data.labels import typed_labels
 from cart_cli.data.schema import Column, Kind, Task
 from cart_cli.model.date_parts import DatePart
+from cart_cli.model.decisions import without_weights
 from cart_cli.model.record import Record
 
 
@@ -41,8 +42,47 @@ class Fitted:
 
     @cached_property
     def decision(self) -> Ints:
-        """Each node's class."""
-        return np.asarray(self.tree.predicted.argmax(axis=1))
+        """Each node's class: the likeliest, unless there are costs or cut-offs."""
+        return self.record.decisions.decide(self.tree.predicted, self._class_factors)
+
+    @property
+    def event(self) -> int | None:
+        """The class whose rate is reported."""
+        return self.record.decisions.event(self.record.baseline)
+
+    @property
+    def class_weighted(self) -> bool:
+        """Whether class weights make the tree's shares differ from the true ones."""
+        return self._class_factors is not None
+
+    @cached_property
+    def unweighted(self) -> Floats:
+        """`tree.predicted`, with any class weights taken out."""
+        return without_weights(self.tree.predicted, self._class_factors)
+
+    @cached_property
+    def _class_factors(self) -> Floats | None:
+        weighted, true = self.tree.observed[0], np.array(self.record.baseline)
+        if not self.record.weighted or len(true) == 1 or np.allclose(weighted, true, 1e-6, 0):
+            return None
+        present = (true > 0) & (weighted > 0)
+        return np.where(present, weighted, 1) / np.where(present, true, 1)
+
+    def deciding(
+        self,
+        cost: Mapping[Any, float] | None = None,
+        cutoff: Mapping[Any, float] | None = None,
+        positive: object = None,
+    ) -> Self:
+        """The same tree with other costs, cut-offs or event.
+
+        `cost={"yes": 10}` prices a missed yes, and `cost={("yes", "no"): 10}` one mistake.
+        """
+        old, estimate = self.record.decisions, self.record.estimate
+        new = old.changed(self.target, cost, cutoff, positive)
+        if estimate and (new.costs, new.cutoffs) != (old.costs, old.cutoffs):
+            estimate = estimate.without_answers()
+        return replace(self, record=replace(self.record, decisions=new, estimate=estimate))
 
     @cached_property
     def columns(self) -> tuple[Column, ...]:

@@ -1,5 +1,6 @@
 """What the trainer must know of all the rows before it grows anything."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from cart_cli.core.dataset import Dataset
 from cart_cli.data.names import shown
 from cart_cli.data.schema import Column
 from cart_cli.errors import DataError
+from cart_cli.model.ranges import Histogram, Range, histogram, usual_range
 
 # Squares and products of numbers within these bounds neither overflow nor vanish.
 TARGET_BOUND = 1e100
@@ -36,6 +38,7 @@ class Outline(NamedTuple):
     bounds: tuple[float, float]  # of a prediction
     weight_range: tuple[float, float]
     echoes: frozenset[int]  # the columns that equal the target, or are its classes renamed
+    histograms: Sequence[Histogram]  # of each column; empty unless it holds plain numbers
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Outline":
@@ -43,14 +46,21 @@ class Outline(NamedTuple):
         totals = sums_by(y.astype(np.int64), weights, n_classes) if n_classes else np.zeros(0)
         bounds = (0.0, 1.0) if n_classes else (float(y.min()), float(y.max()))
         weight_range = (1.0, 1.0) if weights is None else (weights.min(), weights.max())
-        return cls(len(y), totals, bounds, weight_range, _echoes(dataset))
+        columns = zip(dataset.values, dataset.n_levels + dataset.steps == 0, strict=True)
+        histograms = [histogram(x) if is_number else Counter() for x, is_number in columns]
+        return cls(len(y), totals, bounds, weight_range, _echoes(dataset), histograms)
 
     @staticmethod
     def merge(*parts: "Outline") -> "Outline":
-        n_rows, totals, bounds, weight_ranges, echoes = zip(*parts, strict=True)
+        n_rows, totals, bounds, weight_ranges, echoes, histograms = zip(*parts, strict=True)
         spans = [(float(np.min(each)), float(np.max(each))) for each in (bounds, weight_ranges)]
         common = frozenset.intersection(*echoes)
-        return Outline(sum(n_rows), np.sum(totals, axis=0), spans[0], spans[1], common)
+        summed = [sum(each, Counter[int]()) for each in zip(*histograms, strict=True)]
+        return Outline(sum(n_rows), np.sum(totals, axis=0), spans[0], spans[1], common, summed)
+
+    def ranges(self, features: Sequence[Column], wanted: Sequence[int]) -> dict[str, Range]:
+        found = {features[index].name: usual_range(self.histograms[index]) for index in wanted}
+        return {name: each for name, each in found.items() if each}
 
     def check_magnitudes(self, target: Column, factors: Floats | None = None) -> None:
         low, high = self.bounds

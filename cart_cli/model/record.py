@@ -1,7 +1,9 @@
 """What a model remembers of its training."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from cart_cli.model.decisions import Decisions
+from cart_cli.model.ranges import Range
 from cart_cli.model.settings import Settings
 
 
@@ -9,6 +11,7 @@ from cart_cli.model.settings import Settings
 class Score:
     squared_error: float  # the Brier score, for classes
     accuracy: float | None = None
+    cost: float | None = None  # for each row. The baseline's is that of the best constant answer
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,11 @@ class Estimate:
     folds: int | None  # None when a validation file or a held-out share was used
     held_out: float | None = None  # that share of the rows
 
+    def without_answers(self) -> "Estimate":
+        """Only the scores of the probabilities, which outlast a change of costs."""
+        tree, baseline = (replace(s, accuracy=None, cost=None) for s in (self.tree, self.baseline))
+        return replace(self, tree=tree, baseline=baseline)
+
 
 @dataclass(frozen=True)
 class Record:
@@ -42,3 +50,5 @@ class Record:
     estimate: Estimate | None
     settings: Settings | None = None  # format 1 did not keep them
     roles: dict[str, str] = field(default_factory=dict)  # the column of each, such as "weight"
+    decisions: Decisions = field(default_factory=Decisions)
+    ranges: dict[str, Range] = field(default_factory=dict)  # of the numbers that the tree reads

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
+from typing import Any
 
 from cart_cli.core.criteria import CRITERIA
 from cart_cli.errors import OptionError
@@ -37,6 +38,10 @@ class Settings:
     shrink: float | None = None
     seed: int = 0
     class_weight: str | Mapping[str, float] | None = None
+    # As given. `Decisions` checks them against the classes, and a model keeps that form.
+    cost: Mapping[Any, float] | None = None
+    cutoff: Mapping[Any, float] | None = None
+    positive: Any = None
     jobs: int | None = None
 
     def __post_init__(self) -> None:

@@ -28,6 +28,8 @@ def faults(model: Fitted) -> Iterator[str]:
         yield "its criterion does not fit its target"
     if not n_outputs or len(model.record.baseline) != n_outputs:
         yield "its baseline does not fit its target"
+    if not model.record.decisions.fit(len(model.target.levels)):
+        yield "its costs or cut-offs do not fit its target"
     yield from _length_faults(model.tree, n_outputs)
     for splits in (model.tree.splits, model.tree.surrogates.splits):
         yield from _split_faults(splits, model.columns)

@@ -12,6 +12,7 @@ from cart_cli.data.training_table import TrainingTable
 from cart_cli.model import sizing
 from cart_cli.model.advice import advise
 from cart_cli.model.choose import choose, scores_with_size
+from cart_cli.model.decisions import Decisions
 from cart_cli.model.fitted import Fitted
 from cart_cli.model.outline import Outline
 from cart_cli.model.plan import Plan
@@ -55,8 +56,9 @@ class Training(NamedTuple):
 def train(
     table: TrainingTable, store: Store, plan: Plan, progress: Callable[[float], None] | None
 ) -> Training:
+    settings, totals = plan.settings, store.outline.totals
+    decisions = Decisions().changed(table.target, settings.cost, settings.cutoff, settings.positive)
     grown, sized = _Trainer(store, plan, progress).run()
-    totals = store.outline.totals
     record = Record(
         criterion=plan.rules.criterion.name,
         shrink=sized.shrink,
@@ -64,10 +66,13 @@ def train(
         baseline=tuple((totals / totals.sum() if len(totals) else grown.observed[0]).tolist()),
         steps=sized.steps,
         estimate=sized.estimate,
-        settings=replace(plan.settings, jobs=None),  # which changes no result
+        settings=replace(settings, jobs=None, cost=None, cutoff=None, positive=None),
         roles={} if table.weights_name is None else {"weight": table.weights_name},
+        decisions=decisions,
     )
     model = with_needed_levels(Fitted(table.features, table.target, sized.tree, record))
+    ranges = store.outline.ranges(model.features, model.inputs)
+    model = replace(model, record=replace(record, ranges=ranges))
     advise(model, plan, grown, sorted(store.outline.echoes))
     return Training(model, table.left_out, table.n_blank_target, table.n_zero_weight)
 

@@ -4,15 +4,20 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+import numpy as np
+
 from cart_cli.data.schema import Task
 from cart_cli.model.evaluation import Evaluation
 from cart_cli.model.fitted import Fitted
+from cart_cli.model.metrics import brier
+from cart_cli.model.record import Score
 from cart_cli.render.figures import NEGLIGIBLE, counted, denoised, figure, number_format
 from cart_cli.render.palette import class_style
 from cart_cli.render.terminal import Line, dim, headings, note, screen_width, table, visible, width
 from cart_cli.render.text.importance import permutation_lines
 
 NAMES = {
+    "cost": "cost per row",
     "accuracy": "accuracy",
     "balanced_accuracy": "balanced accuracy",
     "log_loss": "log loss",
@@ -73,6 +78,20 @@ def evaluation_lines(model: Fitted, evaluation: Evaluation) -> Iterator[Line]:
     if evaluation.importance is not None:
         yield ""
         yield from permutation_lines(evaluation.importance)
+
+
+def estimated_scores(model: Fitted, score: Score) -> dict[str, float]:
+    """One side of training's estimate, by the names of `evaluate`."""
+    if model.task is Task.REGRESSION:
+        return {"rmse": math.sqrt(score.squared_error)}
+    squared = brier(score.squared_error, len(model.target.levels))
+    scores = {"cost": score.cost, "accuracy": score.accuracy, "brier": squared}
+    return {name: value for name, value in scores.items() if value is not None}
+
+
+def cheapest_answer(model: Fitted) -> str:
+    answer, _ = model.record.decisions.best_constant(np.array([*model.record.baseline, 0]))
+    return visible(model.target.levels[answer])
 
 
 def score_texts(tree: dict[str, float], baseline: dict[str, float]) -> dict[str, tuple[str, str]]:

@@ -1,19 +1,22 @@
 """The one screen that `cart train` prints."""
 
-import math
 import shlex
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cart_cli.data.schema import Column, Kind, Task
+from cart_cli.data.schema import Column, Kind
 from cart_cli.model.fitted import Fitted
-from cart_cli.model.metrics import brier
-from cart_cli.model.record import Score
 from cart_cli.model.train import Training
 from cart_cli.render.figures import counted, title, validation_method
-from cart_cli.render.terminal import Line, note, screen_width, table, visible, width
-from cart_cli.render.text.evaluation import NAMES, baseline_answer, score_texts
+from cart_cli.render.terminal import Line, dim, note, screen_width, table, visible, width
+from cart_cli.render.text.evaluation import (
+    NAMES,
+    baseline_answer,
+    cheapest_answer,
+    estimated_scores,
+    score_texts,
+)
 from cart_cli.render.text.tree_view import tree_lines
 
 SCREEN_LINES = 23  # a classic terminal, less the next prompt
@@ -55,8 +58,8 @@ def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
             "folds": estimate.folds,
             "held_out": estimate.held_out,
             "weighted": model.record.weighted,
-            **_scores(model, estimate.tree),
-            "baseline": _scores(model, estimate.baseline),
+            **estimated_scores(model, estimate.tree),
+            "baseline": estimated_scores(model, estimate.baseline),
         },
     }
 
@@ -139,17 +142,16 @@ def _estimate_lines(model: Fitted) -> Iterator[Line]:
         ("Estimate for new rows", "bold"),
         (f", from {validation_method(model)}{weighted}", "dim"),
     ]
-    texts = score_texts(_scores(model, estimate.tree), _scores(model, estimate.baseline))
+    texts = score_texts(
+        estimated_scores(model, estimate.tree), estimated_scores(model, estimate.baseline)
+    )
     rows: list[list[Line]] = [
         [f"  {NAMES[name]}", [(tree, "bold")], [("baseline", "dim")], baseline, ""]
         for name, (tree, baseline) in texts.items()
     ]
-    rows[0][-1] = [(f"(always {baseline_answer(model, model.tree.predicted[0].tolist())})", "dim")]
+    for row, name in zip(rows, texts, strict=True):
+        if name == "cost":
+            row[-1] = dim(f"(always {cheapest_answer(model)})")
+        elif name in ("accuracy", "rmse"):
+            row[-1] = dim(f"(always {baseline_answer(model, model.tree.predicted[0].tolist())})")
     yield from table(rows, "<><><")
-
-
-def _scores(model: Fitted, score: Score) -> dict[str, float]:
-    if model.task is Task.REGRESSION:
-        return {"rmse": math.sqrt(score.squared_error)}
-    accuracy = math.nan if score.accuracy is None else score.accuracy
-    return {"accuracy": accuracy, "brier": brier(score.squared_error, len(model.target.levels))}
