@@ -4,10 +4,9 @@ import math
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from importlib import import_module
-from typing import Any, BinaryIO, TextIO
+from typing import BinaryIO, TextIO
 
 from cart_cli.atomic import replacing
 from cart_cli.errors import CartError
@@ -93,13 +92,6 @@ def open_output(path: str | None) -> Iterator[BinaryIO]:
     else:
         with replacing(path) as file:
             yield file
-
-
-def renderer(name: str) -> Callable[..., Any]:
-    """The function `module:function` of `render`. A command imports only the one that it uses."""
-    module, function = name.split(":")
-    found: Callable[..., Any] = getattr(import_module(f"cart_cli.render.{module}"), function)
-    return found
 
 
 def print_json(value: object, stderr: bool = False) -> None:

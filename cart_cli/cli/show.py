@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 from cart_cli.cli.options import json_option, model_argument, open_model
-from cart_cli.cli.output import VIEW, check_output, renderer
+from cart_cli.cli.output import VIEW, check_output
 from cart_cli.errors import OptionError
+from cart_cli.render.formats import renderer
 from cart_cli.render.terminal import print_lines
 
 # For each view, the `renderer` of its lines and that of its JSON.
