@@ -35,7 +35,13 @@ class Criterion(NamedTuple):
     title: str  # of its impurity
     # How held-out rows score a prediction. The mean must be the prediction with the least loss.
     loss: Callable[["Floats", "Floats"], "Floats"] = squared_error
+    score: str = "brier"  # the name under which a mean loss is reported
     takes_logarithms: bool = False  # in `class_term`, where a table can stand in for them
+    # Whether it predicts events for each unit of exposure. A node's exposure is then its weight.
+    of_rates: bool = False
+
+    def scored(self, mean_loss: float) -> float:
+        return math.sqrt(mean_loss) if self.score == "rmse" else mean_loss
 
 
 CRITERIA = {
@@ -43,7 +49,7 @@ CRITERIA = {
     for criterion in (
         Criterion("gini", GINI, True, "Gini impurity"),
         Criterion("entropy", ENTROPY, True, "entropy (bits)", takes_logarithms=True),
-        Criterion("variance", VARIANCE, False, "variance"),
+        Criterion("variance", VARIANCE, False, "variance", score="rmse"),
     )
 }
 
@@ -60,6 +66,7 @@ class Node(NamedTuple):
     rows: int
     weight: float
     sums: "Floats"
+    mean: float  # for regression
     impurity: float
     longest_step: float  # no row moves a sum further than this from its fair part
     bit_price: float  # what the guard charges for each bit that it takes to name a subset
@@ -101,7 +108,9 @@ def class_impurity(criterion: int, sums: "Floats", weight: float) -> float:
 
 
 @kernel
-def number_impurity(criterion: int, amounts: "Floats", weights: "Floats", weight: float) -> float:
+def number_impurity(
+    criterion: int, amounts: "Floats", weights: "Floats", weight: float, mean: float
+) -> float:
     if criterion == VARIANCE:
         return variance(amounts, weights, weight)
     raise NotImplementedError
@@ -146,7 +155,7 @@ def beats(node: Node, challenger: float, holder: float) -> bool:
 
 
 @kernel
-def noise_gain(criterion: int, impurity: float) -> float:
+def noise_gain(criterion: int, impurity: float, mean: float) -> float:
     """About what one free choice gains from noise alone, times the node's rows."""
     return 1.0 if criterion == ENTROPY else impurity
 

@@ -28,6 +28,20 @@ class Dataset(NamedTuple):
     weights: Floats | None = None  # all above 0
     roles: Mapping[str, Floats] = {}  # columns that are not split on, such as each row's group
 
+    @property
+    def case_weights(self) -> Floats | None:
+        """`weights` without any exposure: what each row counts for in a mean loss."""
+        if self.weights is None or "exposure" not in self.roles:
+            return self.weights
+        return self.weights / self.roles["exposure"]
+
+    def as_rates(self) -> "Dataset":
+        """Given an exposure, the target for each unit of it, weighted by it."""
+        if (exposure := self.roles.get("exposure")) is None:
+            return self
+        weights = exposure if self.weights is None else self.weights * exposure
+        return self._replace(y=self.y / exposure, weights=weights)
+
     def take(self, rows: Ints) -> "Dataset":
         return self._replace(
             values=OnDemand(len(self.values), lambda column: self.values[column][rows]),

@@ -70,7 +70,7 @@ def search_histograms(
     engine.run(
         search_nodes,
         grid,
-        nodes._replace(sums=nodes.sums.copy()),
+        nodes._replace(sums=nodes.sums.copy(), mean=nodes.mean.copy()),
         rows,
         histograms,
         winners,
@@ -131,6 +131,7 @@ def search_nodes(
             nodes.sums[node] = 0.0
             for at in range(grid.first[1]):
                 nodes.sums[node] += histogram[at * grid.width]
+            nodes.mean[node] += nodes.sums[node] / nodes.weight[node]
         facts, best = describe(nodes, node), Candidate(NO_GAIN, 0, 0, False)
         for column in range(len(grid.is_category)):
             n_groups, to_beat = _group_bins(grid, histogram, column, groups), best.gain

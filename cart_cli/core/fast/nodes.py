@@ -37,7 +37,7 @@ class Nodes(NamedTuple):
 
 @kernel
 def describe(nodes: Nodes, node: int) -> Node:
-    weight, impurity = nodes.weight[node], nodes.impurity[node]
+    weight, mean, impurity = nodes.weight[node], nodes.mean[node], nodes.impurity[node]
     effective_rows = weight * weight / nodes.squared_weights[node]
     return Node(
         nodes.criterion,
@@ -45,9 +45,10 @@ def describe(nodes: Nodes, node: int) -> Node:
         nodes.end[node] - nodes.start[node],
         weight,
         nodes.sums[node * nodes.n_sums : (node + 1) * nodes.n_sums],
+        mean,
         impurity,
         nodes.longest_step[node],
-        noise_gain(nodes.criterion, impurity) / effective_rows if nodes.guarded else 0.0,
+        noise_gain(nodes.criterion, impurity, mean) / effective_rows if nodes.guarded else 0.0,
     )
 
 

@@ -57,41 +57,59 @@ def stretch(rows: SortedRows, nodes: Nodes, node: int, column: int) -> tuple[int
 @kernel
 def summarise_nodes(rows: SortedRows, nodes: Nodes, which: Ints, classifies: bool) -> None:
     """Fills in the nodes' figures, and their rows' `Targets`. No node may be empty."""
-    output, amount, weights, _ = rows.targets
     for node in which:
         first, last = stretch(rows, nodes, node, len(rows.is_category))
-        entries, start, end = rows.entries[first:last], nodes.start[node], nodes.end[node]
-        sums = nodes.sums[node * nodes.n_sums : (node + 1) * nodes.n_sums]
-        # Measuring from one of the targets makes the mean of equal ones exact.
-        origin = 0.0 if classifies else rows.y[entries[0] >> RANK_SHIFT]
-        squared_weights = heaviest = 0.0
-        for i in range(len(entries)):
-            source, weight = entries[i] >> RANK_SHIFT, 1.0
-            if len(weights):
-                weights[start + i] = weight = rows.weights[source]
-            squared_weights += weight * weight
-            heaviest = max(heaviest, weight)
-            if len(output):
-                output[start + i], amount[start + i] = int(rows.y[source]), weight
-            else:
-                amount[start + i] = weight * (rows.y[source] - origin)
-        nodes.weight[node] = total = add_rows(entries, rows.targets, sums)
-        nodes.squared_weights[node] = squared_weights
         if classifies:
-            nodes.impurity[node] = class_impurity(nodes.criterion, sums, total)
-            nodes.longest_step[node] = heaviest * max(sums[0], total - sums[0]) / total
-            continue
-        shift, residue, furthest = sums[0] / total, 0.0, 0.0
-        for row in range(start, end):
-            amount[row] -= shift * (weights[row] if len(weights) else 1.0)
-            residue += amount[row]
-            furthest = max(furthest, abs(amount[row]))
-        sums[0] = residue
-        nodes.longest_step[node] = furthest + abs(residue)
-        nodes.mean[node] = origin + (shift + residue / total)
-        nodes.impurity[node] = number_impurity(
-            nodes.criterion, amount[start:end], weights[start:end], total
-        )
+            _summarise_classes(rows, nodes, node, rows.entries[first:last])
+        else:
+            _summarise_numbers(rows, nodes, node, rows.entries[first:last])
+
+
+@kernel
+def _summarise_classes(rows: SortedRows, nodes: Nodes, node: int, entries: Ints) -> None:
+    output, amount, weights, _ = rows.targets
+    start, squared_weights, heaviest = nodes.start[node], 0.0, 0.0
+    for i in range(len(entries)):
+        source, weight = entries[i] >> RANK_SHIFT, 1.0
+        if len(weights):
+            weights[start + i] = weight = rows.weights[source]
+        squared_weights += weight * weight
+        heaviest = max(heaviest, weight)
+        if len(output):
+            output[start + i], amount[start + i] = int(rows.y[source]), weight
+        else:
+            amount[start + i] = weight * rows.y[source]
+    sums = nodes.sums[node * nodes.n_sums : (node + 1) * nodes.n_sums]
+    nodes.weight[node] = total = add_rows(entries, rows.targets, sums)
+    nodes.squared_weights[node] = squared_weights
+    nodes.impurity[node] = class_impurity(nodes.criterion, sums, total)
+    nodes.longest_step[node] = heaviest * max(sums[0], total - sums[0]) / total
+
+
+@kernel
+def _summarise_numbers(rows: SortedRows, nodes: Nodes, node: int, entries: Ints) -> None:
+    start, end = nodes.start[node], nodes.end[node]
+    amount, weights = rows.targets.amount[start:end], rows.targets.weight[start:end]
+    # Measuring from one of the targets makes the mean of equal ones exact.
+    origin = rows.y[entries[0] >> RANK_SHIFT]
+    total = squared_weights = shift = residue = furthest = 0.0
+    for i in range(len(entries)):
+        source, weight = entries[i] >> RANK_SHIFT, 1.0
+        if len(weights):
+            weights[i] = weight = rows.weights[source]
+        amount[i] = rows.y[source] - origin
+        total += weight
+        squared_weights += weight * weight
+        shift += weight * amount[i]
+    shift /= total
+    for i in range(len(amount)):
+        amount[i] = (amount[i] - shift) * (weights[i] if len(weights) else 1.0)
+        residue += amount[i]
+        furthest = max(furthest, abs(amount[i]))
+    nodes.weight[node], nodes.squared_weights[node] = total, squared_weights
+    nodes.sums[node], nodes.longest_step[node] = residue, furthest + abs(residue)
+    nodes.mean[node] = mean = origin + shift + residue / total
+    nodes.impurity[node] = number_impurity(nodes.criterion, amount, weights, total, mean)
 
 
 @kernel
