@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 
 class Model(Fitted):
-    """`data` is a DataFrame, a CSV file, a pattern or a list of files. `reading` takes the
-    keywords delimiter, encoding, decimal, na and date_format.
+    """`data` is a DataFrame, a file, a pattern or a list of files. `reading` takes the keywords
+    delimiter, encoding, decimal, na, not_na, date_format, no_header, skip_lines and sheet.
     """
 
     @classmethod

@@ -2,7 +2,6 @@
 
 import io
 import sys
-from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -41,7 +40,7 @@ def predict(
     explain: bool,
     **reading: Any,
 ) -> None:
-    """Write each row of DATA again as CSV, with a prediction.
+    """Write each row of DATA again, with a prediction.
 
     DATA needs only the columns that the tree uses, in any order. Without DATA, standard input
     is read.
@@ -51,7 +50,7 @@ def predict(
       cart predict model.pkl new.csv -o scored.csv
       cat new.csv | cart predict model.pkl --proba --explain
     """
-    from cart_cli.data.packing import check_writable, packed, suffixes_of
+    from cart_cli.data.write.output import check_writable, keeps_types, writing
 
     check_output(output, [model_path, *(data or ["-"])])
     check_writable(output)
@@ -61,32 +60,34 @@ def predict(
         raise OptionError("--proba is for classes, and this model predicts a number.")
 
     from cart_cli.data.options import ReadOptions
-    from cart_cli.data.writing import CsvWriter
     from cart_cli.model.predict import Prediction
 
     prediction = Prediction(model, source, ReadOptions(**reading))
-    added = _added_columns(model, proba, leaf, explain)
-    with open_output(output) as file, ExitStack() as stack:
+    added = _added_columns(model, proba, leaf, explain, keeps_types(output))
+    with open_output(output) as file:
         out = _Screen() if file is sys.stdout.buffer and file.isatty() else file
-        delimiter = "\t" if suffixes_of(output or "")[0] in (".tsv", ".tab") else ","
         header = () if only else prediction.batches.header
-        writer = CsvWriter(packed(out, output or "", stack), header, added, delimiter)
-        for routed in prediction:
-            writer.write(routed.batch, routed.leaves)
+        with writing(out, output, header, added) as write:
+            for routed in prediction:
+                write(routed.batch, routed.leaves)
 
 
-def _added_columns(model: "Model", proba: bool, leaf: bool, explain: bool) -> dict[str, list[str]]:
-    """Each new column's text for every node. `repr` gives the digits that read back exactly."""
+def _added_columns(
+    model: "Model", proba: bool, leaf: bool, explain: bool, is_typed: bool
+) -> dict[str, Any]:
+    """Each new column's value for every node."""
+    import numpy as np
+
     labels, predicted = model.target.levels, model.tree.predicted
-    if labels:
-        added = {"prediction": [labels[index] for index in model.decision.tolist()]}
-    else:
-        added = {"prediction": list(map(repr, predicted[:, 0].tolist()))}
+    added: dict[str, Any] = {"prediction": predicted[:, 0]}
+    if labels and is_typed:
+        added["prediction"] = model.classes[model.decision]
+    elif labels:
+        added["prediction"] = [labels[index] for index in model.decision.tolist()]
     if proba:
-        for label, shares in zip(labels, predicted.T, strict=True):
-            added[f"p_{label}"] = list(map(repr, shares.tolist()))
+        added |= {f"p_{label}": shares for label, shares in zip(labels, predicted.T, strict=True)}
     if leaf:
-        added["leaf"] = list(map(str, range(model.tree.n_nodes)))
+        added["leaf"] = np.arange(model.tree.n_nodes)
     if explain:
         from cart_cli.render.text.rules import reasons
 

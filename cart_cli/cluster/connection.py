@@ -1,19 +1,14 @@
 """Starting or reaching a Dask cluster, and saying plainly what went wrong with it."""
 
-import itertools
 import logging
 import multiprocessing
 import os
 import shutil
 import tempfile
-import time
-import uuid
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
-from typing import Any
 
 import dask
 from dask.system import CPU_COUNT
@@ -22,13 +17,9 @@ from distributed.comm import CommClosedError
 from distributed.system import MEMORY_LIMIT
 
 from cart_cli.atomic import CLEAN_UPS
-from cart_cli.cluster.tasks import OTHER_VERSION, Cluster, Future, installed_version, run_task
+from cart_cli.cluster.executor import CONNECT_SECONDS, MEMORY_ADVICE, THREAD_BYTES, DaskExecutor
 from cart_cli.errors import CartError, OptionError
 
-CONNECT_SECONDS = 5
-WORKERLESS_SECONDS = 30
-THREAD_BYTES = 500 * 10**6
-MEMORY_ADVICE = f"A worker needs about {THREAD_BYTES // 10**6} MB for each of its threads."
 LOOPBACK = "127.0.0.1"
 LOCAL_SETTINGS = {
     "distributed.scheduler.http.routes": [],
@@ -40,7 +31,7 @@ LOCAL_SETTINGS = {
 
 
 @contextmanager
-def connected(address: str, n_workers: int | None) -> Iterator[Cluster]:
+def connected(address: str, n_workers: int | None) -> Iterator[DaskExecutor]:
     with ExitStack() as stack:
         stack.enter_context(_quietly())
         if address == "local":
@@ -49,82 +40,13 @@ def connected(address: str, n_workers: int | None) -> Iterator[Cluster]:
         else:
             client = stack.enter_context(_remote_client(address))
         try:
-            yield _DaskCluster(client, address)
+            yield DaskExecutor(client, address)
         except KilledWorker:
             raise CartError(
                 f"Several workers died on one task, most likely out of memory. {MEMORY_ADVICE}"
             ) from None
         except (CancelledError, CommClosedError):
             raise CartError(f"Lost the connection to the cluster at {address}.") from None
-
-
-class _DaskCluster(Cluster):
-    def __init__(self, client: Client, address: str) -> None:
-        self._client, self._address = client, address
-        self._version = None if address == "local" else installed_version()
-        self._run = uuid.uuid4().hex  # a scheduler takes tasks with one key for one task
-        self._order = itertools.count()
-        if self._version:
-            self._await_workers(CONNECT_SECONDS)
-            self._compare_versions()
-
-    def submit(self, function: Callable[..., Any], *inputs: Future, **fixed: Any) -> Future:
-        task = partial(run_task, self._version, partial(function, **fixed))
-        number = next(self._order)
-        key = f"{function.__name__.strip('_')}-{self._run}-{number}"
-        # Later steps go first, so a result is used while it is still in memory.
-        return self._client.submit(task, *inputs, key=key, priority=number if inputs else -number)
-
-    def finish(self, futures: Sequence[Future]) -> None:
-        for future in futures:
-            while future.status != "finished":
-                if future.cancelled():
-                    raise CancelledError
-                try:
-                    error = future.exception(timeout=CONNECT_SECONDS)
-                except TimeoutError:
-                    self._await_workers(WORKERLESS_SECONDS)
-                else:
-                    if error:
-                        raise error
-
-    def results(self, futures: Sequence[Future]) -> list[Any]:
-        self.finish(futures)
-        return list(self._client.gather(list(futures)))
-
-    def _await_workers(self, seconds: float) -> None:
-        deadline = time.monotonic() + seconds
-        while not self._n_workers():
-            if time.monotonic() > deadline:
-                raise CartError(
-                    f"The cluster at {self._address} has had no workers for {seconds} seconds, "
-                    f"or only ones that are out of memory. {MEMORY_ADVICE}"
-                )
-            time.sleep(0.2)
-
-    def _n_workers(self) -> int:
-        try:
-            workers = self._client.scheduler_info(n_workers=-1)["workers"].values()
-            return sum(worker["status"] != "paused" for worker in workers)
-        except (OSError, AttributeError):  # the second, once the client has closed itself
-            raise CommClosedError from None
-
-    def _compare_versions(self) -> None:
-        answers: dict[str, object] = {}
-        try:
-            answers["The scheduler"] = self._client.run_on_scheduler(installed_version)
-        except (ImportError, AttributeError) as error:
-            answers["The scheduler"] = error
-        for worker, answer in self._client.run(installed_version, on_error="return").items():
-            answers[f"The worker {worker}"] = answer
-        for who, answer in answers.items():
-            if answer != self._version and not isinstance(answer, OSError):  # it has just died
-                theirs = (
-                    f"cart {answer}" if isinstance(answer, str) else "no cart that can take part"
-                )
-                raise CartError(
-                    f"{who} has {theirs}, and this is cart {self._version}. {OTHER_VERSION}"
-                )
 
 
 @contextmanager

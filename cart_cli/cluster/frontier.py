@@ -9,13 +9,13 @@ from cart_cli.arrays import Floats, Ints
 from cart_cli.cluster import rounds, shards
 from cart_cli.cluster.rounds import Round
 from cart_cli.cluster.shards import NOWHERE
-from cart_cli.cluster.tasks import Cluster, Future
 from cart_cli.core.fast.histograms import Grid
 from cart_cli.core.fast.nodes import Nodes
 from cart_cli.core.grow import Rules
 from cart_cli.core.refit import Moments
 from cart_cli.core.split import Splits
 from cart_cli.core.tree import Summary
+from cart_cli.data.executor import Executor, Future
 
 # Shards and rounds are cut by the data alone, so the number of workers cannot change a sum.
 FEWEST_BATCHES = 8
@@ -39,7 +39,7 @@ def batches(sizes: Ints) -> list[Ints]:
 class ClusterFrontier:
     """Grows from one part of the rows, or from all of them."""
 
-    def __init__(self, cluster: Cluster, table: BinnedTable, rules: Rules, part: int | None):
+    def __init__(self, cluster: Executor, table: BinnedTable, rules: Rules, part: int | None):
         self._cluster, self._table, self._rules = cluster, table, rules
         self._places = cluster.map(shards.at_root, table.shards, part=part)
         self._binnings, self._n_nodes = [table.binning] * len(table.shards), 1

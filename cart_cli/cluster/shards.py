@@ -8,16 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cart_cli.arrays import Floats, Ints
-from cart_cli.cluster.encoding import Encoded
 from cart_cli.core.criteria import Criterion
 from cart_cli.core.dataset import Dataset, OnDemand
-from cart_cli.core.fast.binning import Bins, Codes
+from cart_cli.core.fast.binning import Bins, Codes, Sketch
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.histograms import Grid
 from cart_cli.core.refit import Moments
 from cart_cli.core.route import ROWS_AT_ONCE, Sides
 from cart_cli.core.split import Splits
+from cart_cli.data.convert import Partition
 from cart_cli.model.choose import deal_folds
+from cart_cli.model.outline import Outline
 from cart_cli.model.validate import Sums
 from cart_cli.model.weighting import class_weighted
 
@@ -49,24 +50,41 @@ class Binning(NamedTuple):
         return self.empty._replace(values=values, y=shard.y[rows], weights=weights)
 
 
+class Findings(NamedTuple):
+    """What must be known of all the rows before any are binned."""
+
+    outline: Outline
+    sketches: list[Sketch]
+
+
+def examine(rows: Partition, empty: Dataset, n_bins: int) -> Findings:
+    dataset = empty._replace(values=rows.values, y=rows.y, weights=rows.roles.get("weight"))
+    return Findings(Outline.of(dataset), [Sketch.of(column, n_bins) for column in rows.values])
+
+
+def merge_findings(*parts: Findings, n_bins: int) -> Findings:
+    outlines, sketches = zip(*parts, strict=True)
+    merged = [Sketch.merge(each, n_bins) for each in zip(*sketches, strict=True)]
+    return Findings(Outline.merge(*outlines), merged)
+
+
 def bin_piece(
-    encoded: Encoded,
+    rows: Partition,
     binning: Binning,
-    places: Sequence[int],
     factors: Floats | None,
     n_before: int,
     seed: int,
 ) -> Shard:
-    y = encoded.values[-1]
+    y, weights = rows.y, rows.roles.get("weight")
     codes = np.zeros((len(binning.bins), len(y)), code_type(binning.bins))
     engine = Engine.for_work(8 * codes.size, 1)
-    for place, bins, column in zip(places, binning.bins, codes, strict=True):
-        bins.assign(encoded.values[place], column, engine)
+    for values, bins, column in zip(rows.values, binning.bins, codes, strict=True):
+        bins.assign(values, column, engine)
     # Dealing on from where the last piece stopped gives the right share however small they are.
     n_hands, stratified = HELD_OUT_ONE_IN * HELD_OUT_PARTS, binning.empty.n_classes > 0
     hand = (deal_folds(y, stratified, n_hands, seed + (n_before << 62)) + n_before) % n_hands
     part = np.where(hand % HELD_OUT_ONE_IN, NOT_HELD_OUT, hand // HELD_OUT_ONE_IN).astype(np.int8)
-    weights = class_weighted(binning.empty._replace(y=y, weights=encoded.weights), factors).weights
+    weights = class_weighted(binning.empty._replace(y=y, weights=weights), factors).weights
     return Shard(codes.T.copy(), y.copy(), np.empty(0) if weights is None else weights, part)
 
 

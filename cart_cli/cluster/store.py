@@ -8,13 +8,14 @@ import numpy as np
 from cart_cli.arrays import Floats
 from cart_cli.cluster import shards
 from cart_cli.cluster.frontier import BinnedTable, ClusterFrontier, batches
-from cart_cli.cluster.reading import SpreadTable
-from cart_cli.cluster.tasks import Cluster
 from cart_cli.core.dataset import Dataset
+from cart_cli.core.fast.binning import Bins
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.histograms import Grid
 from cart_cli.core.grow import Rules
 from cart_cli.core.tree import Tree
+from cart_cli.data.executor import Executor
+from cart_cli.data.training_table import TrainingTable
 from cart_cli.model.outline import Outline, dataset_of
 from cart_cli.model.plan import Plan
 from cart_cli.model.validate import Fold, Folds, Sums
@@ -25,7 +26,7 @@ SPLIT_ONE_IN = (1_000, 50_000)
 
 
 class HeldOutPart(NamedTuple):
-    cluster: Cluster
+    cluster: Executor
     table: BinnedTable
     part: int
 
@@ -40,15 +41,16 @@ class HeldOutPart(NamedTuple):
 class ClusterStore:
     def __init__(
         self,
-        cluster: Cluster,
-        data: SpreadTable,
+        data: TrainingTable,
+        bins: list[Bins],
         outline: Outline,
         plan: Plan,
         factors: Floats | None,
     ) -> None:
+        cluster = data.executor
         self._cluster, self._plan, self.outline = cluster, plan, outline
-        self.weighted = data.weights_name is not None or factors is not None
-        self._table = self._binned(data, factors)
+        self.weighted = "weight" in data.role_names or factors is not None
+        self._table = self._binned(data, bins, factors)
         parts = [HeldOutPart(cluster, self._table, part) for part in range(shards.HELD_OUT_PARTS)]
         self.folds = Folds([Fold(shards.NOT_HELD_OUT, parts)], 1 / shards.HELD_OUT_ONE_IN)
 
@@ -65,18 +67,18 @@ class ClusterStore:
             return [rules]
         return [rules._replace(min_split=-(-n_rows // parts)) for parts in SPLIT_ONE_IN]
 
-    def _binned(self, data: SpreadTable, factors: Floats | None) -> BinnedTable:
-        cluster, rows = self._cluster, np.array(data.piece_rows)
+    def _binned(self, data: TrainingTable, bins: list[Bins], factors: Floats | None) -> BinnedTable:
+        cluster, rows = self._cluster, np.array(data.partition_rows)
         empty = dataset_of(data.features, data.target, [], np.empty(0), None)
-        grid = Grid.of(data.bins, empty, self.weighted)
-        binning = cluster.shared(shards.Binning(data.bins, grid, empty))
-        fixed = {"places": data.places, "factors": factors, "seed": self._plan.settings.seed}
-        row_bytes = len(data.bins) * shards.code_type(data.bins).itemsize + 8 + 8 * self.weighted
+        grid = Grid.of(bins, empty, self.weighted)
+        binning = cluster.shared(shards.Binning(bins, grid, empty))
+        fixed = {"factors": factors, "seed": self._plan.settings.seed}
+        row_bytes = len(bins) * shards.code_type(bins).itemsize + 8 + 8 * self.weighted
         n_before, joined = (rows.cumsum() - rows).tolist(), []
         for batch in batches(rows * row_bytes):
             binned = [
                 cluster.submit(
-                    shards.bin_piece, data.pieces[at], binning, n_before=n_before[at], **fixed
+                    shards.bin_piece, data.partitions[at], binning, n_before=n_before[at], **fixed
                 )
                 for at in batch
             ]

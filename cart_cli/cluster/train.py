@@ -3,12 +3,16 @@
 from collections.abc import Callable
 from numbers import Integral
 
+import numpy as np
+
+from cart_cli.cluster import shards
 from cart_cli.cluster.connection import connected
-from cart_cli.cluster.parts import shared_paths
-from cart_cli.cluster.reading import read_spread
 from cart_cli.cluster.store import ClusterStore
+from cart_cli.core.fast.binning import Bins
+from cart_cli.data.sources import shared_paths
+from cart_cli.data.training_table import TrainingTable, read_training
 from cart_cli.errors import OptionError
-from cart_cli.model.outline import Outline
+from cart_cli.model.outline import Outline, dataset_of
 from cart_cli.model.plan import Plan
 from cart_cli.model.request import Request
 from cart_cli.model.train import Training, train
@@ -40,22 +44,23 @@ def train_on_cluster(request: Request) -> Training:
             raise OptionError(Option(name), " cannot apply with ", Option("cluster"), f", {why}.")
     source = shared_paths(request.source)  # before any worker starts
     with connected(str(request.cluster), settings.jobs) as cluster:
-        table = read_spread(cluster, source, request.roles, request.reading, int(n_bins))
-        found, n_classes = table.findings, len(table.target.levels)
-        targets = found.sketches[-1]
-        outline = Outline(
-            sum(table.piece_rows),
-            found.totals[:n_classes],
-            (0.0, 1.0) if n_classes else (targets.least, float(targets.values[-1])),
-            found.weight_range,
-            frozenset(at for at, place in enumerate(table.places) if place in found.copies),
-        )
+        table = read_training(source, request.roles, request.reading, cluster)
+        outline, bins = _examined(table, int(n_bins))
         factors = class_factors(settings.class_weight, table.target, outline.totals)
         outline.check_magnitudes(table.target, factors)
-        plan = Plan.of(settings, outline.n_rows, n_classes, has_held_out=False)
-        store = ClusterStore(cluster, table, outline, plan, factors)
-        table.pieces.clear()  # so that the workers keep only the bins
-        pairs = zip(table.features, table.bins, strict=True)
-        binned = {column.name: len(bins.least) for column, bins in pairs if not bins.is_exact}
+        plan = Plan.of(settings, outline.n_rows, len(table.target.levels), has_held_out=False)
+        store = ClusterStore(table, bins, outline, plan, factors)
+        table.partitions.clear()  # so that the workers keep only the bins
+        pairs = zip(table.features, bins, strict=True)
+        binned = {column.name: len(own.least) for column, own in pairs if not own.is_exact}
         trained = train(table, store, plan, request.progress)
         return trained._replace(binned=binned)
+
+
+def _examined(table: TrainingTable, n_bins: int) -> tuple[Outline, list[Bins]]:
+    cluster = table.executor
+    empty = dataset_of(table.features, table.target, [], np.empty(0), None)
+    parts = cluster.map(shards.examine, table.partitions, empty=empty, n_bins=n_bins)
+    outline, sketches = cluster.result(cluster.merged(shards.merge_findings, parts, n_bins=n_bins))
+    pairs = zip(sketches, table.features, strict=True)
+    return outline, [Bins.of(sketch, len(c.levels), c.step, n_bins) for sketch, c in pairs]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from cart_cli.arrays import Floats, Ints
-from cart_cli.data.batches import read_labelled
+from cart_cli.data.labelled import read_labelled
 from cart_cli.data.options import ReadOptions, Source
 from cart_cli.data.schema import UNSEEN, Task
 from cart_cli.model import metrics

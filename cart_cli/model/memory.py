@@ -12,7 +12,8 @@ from cart_cli.core.fast.frontier import SortedFrontier
 from cart_cli.core.fast.sorting import entries_of, sorted_entries
 from cart_cli.core.grow import Rules
 from cart_cli.core.tree import Tree
-from cart_cli.data.batches import read_labelled
+from cart_cli.data.executor import InProcess
+from cart_cli.data.labelled import read_labelled
 from cart_cli.data.training_table import read_training
 from cart_cli.model.choose import deal_folds
 from cart_cli.model.outline import Outline, dataset_of
@@ -25,9 +26,10 @@ from cart_cli.model.weighting import class_factors, class_weighted
 
 def train_in_memory(request: Request) -> Training:
     settings, reading = request.settings, request.reading
-    table = read_training(request.source, request.roles, reading, settings.jobs)
+    table = read_training(request.source, request.roles, reading, InProcess(settings.jobs))
     features, target = table.features, table.target
-    dataset = dataset_of(features, target, table.values, table.y, table.weights)
+    values, y, roles = table.joined()
+    dataset = dataset_of(features, target, values, y, roles.get("weight"))
     outline = Outline.of(dataset)
     factors = class_factors(settings.class_weight, target, outline.totals)
     outline.check_magnitudes(target, factors)
@@ -38,7 +40,7 @@ def train_in_memory(request: Request) -> Training:
             features,
             target,
             reading,
-            table.weights_name,
+            table.role_names.get("weight"),
             weights_optional=True,
             jobs=settings.jobs,
         )

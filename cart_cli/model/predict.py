@@ -17,7 +17,8 @@ class Routed(NamedTuple):
 class Prediction:
     def __init__(self, model: Fitted, source: Source, options: ReadOptions) -> None:
         self._model = model
-        self.batches = read_batches(source, [model.features[i] for i in model.inputs], options)
+        inputs = [model.features[index] for index in model.inputs]
+        self.batches = read_batches(source, inputs, options, target=model.target)
 
     def __iter__(self) -> Iterator[Routed]:
         for batch in self.batches:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cart_cli.arrays import Flags, Floats
-from cart_cli.data.encoding import encode_cell
+from cart_cli.data.convert import encode_cell
 from cart_cli.data.names import Names, listed, shown
 from cart_cli.data.options import ReadOptions
 from cart_cli.data.schema import UNSEEN, Column, Kind

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import fields
-from numbers import Integral
 from typing import Any, NamedTuple
 
 from cart_cli.core.criteria import CRITERIA
@@ -29,13 +28,6 @@ class Request(NamedTuple):
         own = {name: options.pop(name, None) for name in cls._field_defaults}
         for_reading, roles, for_settings = _share_out(options, ReadOptions, Roles, Settings)
         reading, settings = ReadOptions(**for_reading), Settings(**for_settings)
-        for name in roles.keys() & {"features", "ignore", "categorical"}:
-            names = roles[name]
-            roles[name] = tuple(map(str, [names] if isinstance(names, str | int) else names))
-        for name in roles.keys() & {"target", "weights"}:
-            if not isinstance(roles[name], str | Integral):
-                raise OptionError(f"{name} takes the name of a column of the data, not its values.")
-            roles[name] = str(roles[name])
         roles["task"] = _task_asked_for(roles.get("task"), settings.criterion)
         if own["bins"] is not None and own["cluster"] is None:
             problem = ". Without it, every threshold is tried."

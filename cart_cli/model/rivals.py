@@ -43,18 +43,20 @@ class Rivals:
     """Runs the search that training runs at the root, on one column at a time."""
 
     def __init__(self, data: TrainingTable, criterion: str | None, min_leaf: int = 1) -> None:
-        self.data, self.min_leaf = data, min(min_leaf, len(data.y))
+        self.rows = data.joined()
+        values, y, roles = self.rows
+        self.data, self.min_leaf = data, min(min_leaf, len(y))
         self.criterion = (
             CRITERIA[criterion] if criterion else usual_criterion(bool(data.target.levels), False)
         )
-        self._dataset = dataset_of(data.features, data.target, data.values, data.y, data.weights)
+        self._dataset = dataset_of(data.features, data.target, values, y, roles.get("weight"))
         Outline.of(self._dataset).check_magnitudes(data.target)
-        self._engine = Engine.for_work(len(data.y) * len(data.values) * 3, None)
-        self.root = self._stump(np.zeros(len(data.y)))
+        self._engine = Engine.for_work(len(y) * len(values) * 3, None)
+        self.root = self._stump(np.zeros(len(y)))
 
     def best(self, index: int) -> Rival:
         column = self.data.features[index]
-        values = self.data.values[index]
+        values = self.rows.values[index]
         return Rival(column, self._stump(values, len(column.levels), column.step, self.min_leaf))
 
     def ranked(self) -> list[Rival]:
@@ -64,7 +66,7 @@ class Rivals:
 
     def scored(self, proposal: Proposal) -> tuple[Rival, bool | None]:
         """The split, and whether missing cells do better to pass it, if that arises."""
-        cells = self.data.values[proposal.column]
+        cells = self.rows.values[proposal.column]
         passes, missing = proposal.passes(cells), np.isnan(cells)
         without = self._forced(proposal.column, passes)
         if not (proposal.values and missing.any()):

@@ -67,7 +67,7 @@ def train(
         steps=sized.steps,
         estimate=sized.estimate,
         settings=replace(settings, jobs=None, cost=None, cutoff=None, positive=None),
-        roles={} if table.weights_name is None else {"weight": table.weights_name},
+        roles=table.role_names,
         decisions=decisions,
     )
     model = with_needed_levels(Fitted(table.features, table.target, sized.tree, record))

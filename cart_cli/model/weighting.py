@@ -6,7 +6,7 @@ import numpy as np
 
 from cart_cli.arrays import Floats
 from cart_cli.core.dataset import Dataset
-from cart_cli.data.encoding import encode_cell
+from cart_cli.data.convert import encode_cell
 from cart_cli.data.names import listed, shown
 from cart_cli.data.schema import Column, Kind
 from cart_cli.errors import OptionError

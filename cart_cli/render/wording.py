@@ -3,15 +3,14 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
-from cart_cli.data.schema import Column, Kind
+from cart_cli.data import thresholds
+from cart_cli.data.schema import Column
 from cart_cli.render.conditions import EVERY_LEVEL, Branches, Condition, level_indices
 from cart_cli.render.terminal import visible
 
 ALL_ROWS = "all rows"
 
-_MICROSECONDS = {"D": 86_400_000_000, "m": 60_000_000, "s": 1_000_000, "ms": 1_000, "us": 1}
+
 # A level that holds one of these, or is one of our own words, is quoted to show where it ends.
 _PUNCTUATION = (",", "{", "}", "…", " and ", " or ", "(or ")
 _OUR_WORDS = ("", "missing", "unseen")
@@ -28,15 +27,8 @@ def level_text(level: str) -> str:
 
 
 def threshold_text(column: Column, threshold: float) -> str:
-    """The shortest text that means exactly `threshold`."""
-    if column.kind in (Kind.DATE, Kind.TIME) and abs(threshold) < 2.0**62:
-        # Cells are whole microseconds, so rounding up keeps each on its side.
-        moment = math.ceil(threshold)
-        step = math.gcd(moment, column.step, 60_000_000 if column.kind is Kind.TIME else 0)
-        unit = next(unit for unit, size in _MICROSECONDS.items() if step % size == 0)
-        text = str(np.datetime64(moment, "us").astype(f"datetime64[{unit}]"))
-        return text.partition("T")[2] if column.kind is Kind.TIME else text.replace("T", " ")
-    return repr(threshold + 0.0).removesuffix(".0")
+    text = thresholds.threshold_text(column, threshold)
+    return level_text(text) if column.order else text
 
 
 def words(column: Column, condition: Condition, room: int | None = None) -> tuple[str, str]:

@@ -14,7 +14,7 @@ from distributed import Client
 import cart_cli
 from benchmarks.workers import dask_cluster
 from cart_cli.api import fit
-from cart_cli.cluster import connection, frontier, tasks
+from cart_cli.cluster import connection, executor, frontier
 from cart_cli.errors import CartError
 from cart_cli.model import payload
 
@@ -47,16 +47,16 @@ def test_a_real_cluster_survives_a_killed_worker(cart, tmp_path, monkeypatch):
         assert "4.csv, line 3, column 'y'" in cart(*command, code=1).err
 
         with monkeypatch.context() as patch:
-            patch.setattr(tasks, "version", lambda _: "9.9")
-            tasks.installed_version.cache_clear()
+            patch.setattr(executor, "version", lambda _: "9.9")
+            executor.installed_version.cache_clear()
             message = cart(*command, code=1).err
-        tasks.installed_version.cache_clear()
+        executor.installed_version.cache_clear()
         assert "has cart 0." in message
         assert "this is cart 9.9" in message
 
         workers[1].kill()
-        monkeypatch.setattr(connection, "CONNECT_SECONDS", 1)
-        monkeypatch.setattr(connection, "WORKERLESS_SECONDS", 0)
+        monkeypatch.setattr(executor, "CONNECT_SECONDS", 1)
+        monkeypatch.setattr(executor, "WORKERLESS_SECONDS", 0)
         assert "has had no workers" in cart(*command, code=1).err
 
 
@@ -73,7 +73,7 @@ def test_local_workers_are_private_and_leave_nothing(tmp_path, monkeypatch):
 
 def test_a_worker_that_joins_late_checks_its_version():
     with pytest.raises(CartError, match=r"A worker has cart .*, not 9\.9"):
-        tasks.run_task("9.9", print)
+        executor.run_task("9.9", print)
 
 
 def test_an_unreachable_scheduler_is_named(cart, samples, monkeypatch):

@@ -85,7 +85,7 @@ def test_bins_wider_than_a_byte_are_exact_too():
 
 @pytest.fixture
 def smooth(monkeypatch):
-    monkeypatch.setattr("cart_cli.cluster.pieces.PIECE_BYTES", 200_000)
+    monkeypatch.setattr("cart_cli.data.read.open.CHUNK_BYTES", 50_000)
     monkeypatch.setattr("cart_cli.cluster.frontier.BATCH_BYTES", (100_000, 100_000))
     smooth_table(0, 20_000).to_csv("t.csv", index=False)
     return smooth_table(1, 50_000)

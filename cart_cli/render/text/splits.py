@@ -57,7 +57,7 @@ def ranking_lines(rivals: Rivals) -> Iterator[Line]:
 def working_lines(rivals: Rivals, proposals: Sequence[Proposal]) -> Iterator[Line]:
     yield from _heading(rivals)
     number, classes = _number_format(rivals), rivals.data.target.levels
-    weighted = rivals.data.weights is not None
+    weighted = rivals.rows.roles.get("weight") is not None
     for position, proposal in enumerate(proposals):
         split, missing_passes = rivals.scored(proposal)
         stump, best = split.stump, rivals.best(proposal.column)
@@ -105,7 +105,7 @@ def _document(rivals: Rivals, entries: list[dict[str, Any]]) -> dict[str, Any]:
     return {
         "target": rivals.data.target.name,
         "criterion": rivals.criterion.name,
-        "rows": len(rivals.data.y),
+        "rows": len(rivals.rows.y),
         "impurity": float(rivals.root.impurity[0]),
         "splits": entries,
     }
@@ -123,7 +123,7 @@ def _entry(split: Rival, condition: str) -> dict[str, Any]:
 
 def _heading(rivals: Rivals) -> Iterator[Line]:
     impurity = format(rivals.root.impurity[0], _number_format(rivals))
-    facts = [name_text(rivals.data.target), counted(len(rivals.data.y), "row")]
+    facts = [name_text(rivals.data.target), counted(len(rivals.rows.y), "row")]
     yield [(" · ".join([*facts, f"{rivals.criterion.title} {impurity}"]), "bold")]
     if blank := rivals.data.n_blank_target:
         yield dim(f"Left out: {counted(blank, 'row')} with a blank target.")
