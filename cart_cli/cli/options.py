@@ -65,6 +65,7 @@ column_options = _together(
     _columns("--features", metavar="A,B", multiple=True, help="Use only these columns."),
     _columns("--ignore", metavar="A,B", multiple=True, help="Leave these columns out."),
     _columns("--categorical", metavar="A,B", multiple=True, help="Read these as categories."),
+    _columns("--ordered", metavar="COL=A,B", multiple=True, help="Its levels, lowest first."),
     _columns(
         "--task",
         metavar="TASK",
@@ -79,6 +80,10 @@ reading_options = _together(
     _reading("--decimal", metavar="CHAR", help="The decimal mark, . or , if it is in doubt."),
     _reading("--na", metavar="TOKEN", multiple=True, help="Also means missing. Repeatable."),
     _reading("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y, if it is in doubt."),
+    _reading("--not-na", metavar="TOKEN", multiple=True, help="Is a level, as NA may be."),
+    _reading("--no-header", is_flag=True, help="Call the columns c1, c2 and so on."),
+    _reading("--skip-lines", metavar="2,3,41-", help="Lines that are not data."),
+    _reading("--sheet", metavar="NAME", help="Of a workbook. Default: the first that fits."),
 )
 criterion_option = section("Growth")(
     "--criterion",

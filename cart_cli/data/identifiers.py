@@ -1,41 +1,78 @@
-"""Columns that only name the rows. A tree would memorise them and learn nothing."""
+"""Columns that name the rows or the entities behind them. A tree would only memorise those."""
 
 import re
 
-import numpy as np
-
-from cart_cli.arrays import Floats
-from cart_cli.data.cells import Words, among
-from cart_cli.data.numbers import are_whole
+from cart_cli.data.cells.forms import among, matching
+from cart_cli.data.cells.numbers import are_whole
+from cart_cli.data.profile import Profile
+from cart_cli.data.schema import Kind
 from cart_cli.data.spelling import MISSING_WORDS
 
 FEWEST_ROWS = 30
 NEARLY_ALL = 0.95
+FEWEST_PEOPLE = 10
+FEWEST_ENTITIES = 30  # fewer shops or regions are categories, which new rows will have too
 
 # Matched against the name's words, in lower case with single spaces between them.
-IDENTIFYING = re.compile(
-    r"(.* )?(id|uid|uuid|guid|pk)|id .*|unnamed \d+"
-    r"|(row|record|case|obs|serial|sample|subject|line|s|sr|sl) ?(no|nr|num|number|index)"
-    r"|(user|customer|client|order|row|record|patient|passenger|item|product|employee)id"
-    r"|index|idx|row|row ?names?|obs|no|nr|serial|level 0|index level 0"
+PEOPLE = (
+    "user|customer|client|patient|passenger|employee|subject|subj|participant|person|respondent"
+)
+PERSON = re.compile(rf"id|({PEOPLE})( ?(id|no|nr|num|number))?")
+ENTITY = re.compile(r"(.* )?(id|uid|uuid|guid)|id .*|(order|item|product|account|session)id")
+ROW = re.compile(
+    r"(.* )?pk|unnamed \d+|(row|record)id|index|idx|row|row ?names?|obs|no|nr|serial"
+    r"|(row|record|case|obs|serial|sample|line|s|sr|sl) ?(no|nr|num|number|index)"
+    r"|level 0|index level 0"
 )
 
 
-def names_each_row(words: Words) -> bool:
-    present = ~among(words.texts, MISSING_WORDS)
-    n_cells = words.counts[present].sum()
-    return bool(n_cells >= FEWEST_ROWS and present.sum() >= NEARLY_ALL * n_cells)
+def may_name_entities(name: str) -> bool:
+    return bool(PERSON.fullmatch(_words(name)) or ENTITY.fullmatch(_words(name)))
 
 
-def numbers_each_row(name: str, values: Floats) -> bool:
-    if not _sounds_like_an_id(name) or not are_whole(values):
-        return False
-    present = values[~np.isnan(values)]
-    return len(present) > 1 and bool(np.diff(np.sort(present)).all())
+def may_name_rows(name: str) -> bool:
+    is_sign = re.fullmatch(r"\.\.\.\d+|#|№", name)  # the first is what R's readr calls a blank name
+    return bool(is_sign or ROW.fullmatch(_words(name))) or may_name_entities(name)
 
 
-def _sounds_like_an_id(name: str) -> bool:
-    if re.fullmatch(r"\.\.\.\d+|#|№", name):  # the first is what R's readr calls a blank name
-        return True
+def is_text_identifier(profile: Profile) -> bool:
+    filled = _filled(profile)
+    return filled.n_cells >= FEWEST_ROWS and len(filled.counts) >= NEARLY_ALL * filled.n_cells
+
+
+def is_numbered_identifier(name: str, profile: Profile) -> bool:
+    """`profile` lists the distinct numbers, as numbers or as digits."""
+    filled = _filled(profile)
+    share = NEARLY_ALL if may_name_entities(name) else 1
+    is_distinct = filled.n_cells > 1 and len(filled.counts) >= share * filled.n_cells
+    return may_name_rows(name) and is_distinct and _are_names(filled)
+
+
+def n_entities(name: str, profile: Profile) -> int:
+    """How many the column names, if it is called an identifier and has many that repeat."""
+    filled = _filled(profile)
+    fewest = FEWEST_PEOPLE if PERSON.fullmatch(_words(name)) else FEWEST_ENTITIES
+    # A bare `subject` is as often taught at school.
+    if (
+        _words(name) == "subject"
+        and filled.has_words
+        and not matching(filled.distinct, r".*\d.*").all()
+    ):
+        return 0
+    is_entity = fewest <= len(filled.counts) < NEARLY_ALL * filled.n_cells
+    return len(filled.counts) if is_entity and may_name_entities(name) and _are_names(filled) else 0
+
+
+def _are_names(filled: Profile) -> bool:
+    if filled.has_words:
+        return not matching(filled.distinct, r"-?\d*[.,]\d*[1-9]\d*").any()
+    return filled.kind is Kind.NUMBER and are_whole(filled.distinct.to_numpy())
+
+
+def _filled(profile: Profile) -> Profile:
+    return profile.only(~among(profile.distinct, MISSING_WORDS)) if profile.has_words else profile
+
+
+def _words(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
-    return bool(IDENTIFYING.fullmatch(" ".join(re.findall(r"[^\W_]+", spaced))))
+    return " ".join(re.findall(r"[^\W_]+", spaced))

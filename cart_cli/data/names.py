@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from cart_cli.data.spelling import folded
 from cart_cli.errors import DataError
+from cart_cli.phrases import Option, Part
 
 NAMES_LISTED = 12
 
@@ -24,6 +25,11 @@ def shown(text: str) -> str:
 def listed(texts: Sequence[str], most: int = NAMES_LISTED) -> str:
     rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(map(shown, texts[:most])) + rest
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    """The header without outer spaces. A blank name becomes the one that pandas gives it."""
+    return [name.strip() or f"Unnamed: {position}" for position, name in enumerate(header)]
 
 
 class Names:
@@ -47,7 +53,7 @@ class Names:
     def find(self, typed: str) -> int:
         found = self.matches(typed)
         if not found:
-            raise DataError(f"No column {shown(typed)} in {self.where}. {self._advice(typed)}")
+            raise DataError(f"No column {shown(typed)} in {self.where}. ", *self._advice(typed))
         if len(found) > 1:
             fitting = ", ".join(f"{shown(self.names[at])} (column {at + 1})" for at in found[:5])
             raise DataError(
@@ -61,7 +67,7 @@ class Names:
         absent = [name for name in typed if not self.matches(name)]
         if len(absent) > 1:
             raise DataError(
-                f"No columns {listed(absent)} in {self.where}. {self._advice(absent[0])}"
+                f"No columns {listed(absent)} in {self.where}. ", *self._advice(absent[0])
             )
         owners: dict[int, str] = {}
         positions = [self.find(name) for name in typed]
@@ -78,11 +84,13 @@ class Names:
         lists = ([item] if self.matches(item) else item.split(",") for item in typed)
         return [name for names in lists for name in names if name.strip()]
 
-    def _advice(self, typed: str) -> str:
+    def _advice(self, typed: str) -> list[Part]:
         by_key = {folded(name[:100]): name for name in self.names}
         nearest = [by_key[key] for key in difflib.get_close_matches(folded(typed), by_key)]
         advice = f"Nearest: {listed(nearest)}. " if nearest else ""
         advice += f"The columns are {listed(self.names)}."
         if len(self.names) == 1:
-            advice += " If that is several columns, give --delimiter."
-        return advice
+            return [advice, " If that is several columns, give ", Option("delimiter"), "."]
+        if re.fullmatch(r"c\d+", typed) and self.names[0] != "c1":
+            return [advice, " If that is a row of data, give ", Option("no_header", True), "."]
+        return [advice]

@@ -1,29 +1,21 @@
-"""From paths, patterns and standard input to UTF-8 bytes."""
+"""Where data is: the files that a source names, and what a name says about a file's form."""
 
-import codecs
 import glob
-import gzip
-import lzma
 import os
-import select
 import stat
 import sys
-import time
-import zipfile
-import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from pathlib import PurePath
 from typing import Any
 
 from cart_cli.data.options import Source
-from cart_cli.data.packing import DECOMPRESSORS, suffixes_of, unpacked
-from cart_cli.errors import DataError
+from cart_cli.errors import DataError, OptionError
+from cart_cli.phrases import Option
 
-CHUNK_BYTES = 1 << 21
-PATIENCE_SECONDS = 0.1  # how long rows from a slow pipe wait for company
-
-DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+PACKINGS = (".gz", ".bz2", ".xz", ".zip")
+PARQUET = (".parquet", ".pq")
+WORKBOOKS = (".xlsx", ".xlsm")
 
 
 def paths_of(source: Source) -> list[str]:
@@ -47,44 +39,39 @@ def paths_of(source: Source) -> list[str]:
     return paths
 
 
+def shared_paths(source: Source) -> list[str]:
+    """The files, named so that a worker finds them from any folder."""
+    paths = ["-"] if hasattr(source, "columns") else paths_of(source)
+    if any(map(is_stream, paths)):
+        raise OptionError(
+            Option("cluster"), " needs files that its workers can open, not a pipe or a DataFrame."
+        )
+    return [os.path.abspath(path) for path in paths]
+
+
 def label_of(path: str) -> str:
     return "standard input" if path == "-" else path
 
 
-def read_chunks(path: str, encoding: str | None, eager: bool) -> Generator[bytes]:
-    """The file in pieces that end anywhere. If `eager`, a slow pipe gives short ones."""
-    label = label_of(path)
+def suffixes_of(path: str) -> tuple[str, str]:
+    """`a.TSV.gz` gives `.tsv` and `.gz`, and `a.csv` gives `.csv` and nothing."""
+    name = PurePath(path.lower())
+    if name.suffix in PACKINGS:
+        return PurePath(name.stem).suffix, name.suffix
+    return name.suffix, ""
+
+
+def is_stream(path: str) -> bool:
+    """Whether it can be read only once."""
+    is_special = not os.path.isfile(path) and os.path.exists(path) and not os.path.isdir(path)
+    return path == "-" or path.startswith(("/dev/stdin", "/dev/fd/")) or is_special
+
+
+def is_pipe(stream: Any) -> bool:
     try:
-        with ExitStack() as stack:
-            stream = _open(path, stack)
-            if _is_pipe(stream):
-                chunks = _pipe_chunks(stream, eager)
-            else:
-                chunks = iter(lambda: stream.read(CHUNK_BYTES), b"")
-            if (packing := suffixes_of(path)[1]) in DECOMPRESSORS:
-                chunks = filter(None, unpacked(chunks, packing, CHUNK_BYTES))
-            yield from _transcoded(chunks, encoding) if encoding else chunks
-    except FileNotFoundError:
-        raise DataError(f"There is no file {label}.") from None
-    except IsADirectoryError:
-        pattern = os.path.join(path, "*.csv")
-        raise DataError(f"{label} is a folder. Name a file, or a pattern: '{pattern}'.") from None
-    except DAMAGE as error:
-        cause = getattr(error, "strerror", None) or f"the archive is damaged ({error})"
-        raise DataError(f"Cannot read {label}: {cause}.") from None
-    except UnicodeError:
-        raise DataError(f"{label} is not {encoding} text. Try another --encoding.") from None
-
-
-def gathered(chunks: Iterator[bytes], n_chunks: int) -> Iterator[bytes]:
-    """Several chunks at a time. A short one means a slow pipe, and is passed on at once."""
-    held: list[bytes] = []
-    for chunk in chunks:
-        held.append(chunk)
-        if len(held) == n_chunks or len(chunk) < CHUNK_BYTES:
-            yield b"".join(held)
-            held = []
-    yield b"".join(held)
+        return os.name == "posix" and not stat.S_ISREG(os.fstat(stream.fileno()).st_mode)
+    except OSError:  # held in memory or in an archive
+        return False
 
 
 @contextmanager
@@ -93,55 +80,7 @@ def standard_input() -> Iterator[Any]:
     if sys.stdin is None:
         raise DataError("Standard input is closed. Name a data file.")
     with ExitStack() as stack:
-        if _is_pipe(sys.stdin) and not os.get_blocking(sys.stdin.fileno()):
+        if is_pipe(sys.stdin) and not os.get_blocking(sys.stdin.fileno()):
             os.set_blocking(sys.stdin.fileno(), True)
             stack.callback(os.set_blocking, sys.stdin.fileno(), False)
         yield sys.stdin.buffer
-
-
-def _open(path: str, stack: ExitStack) -> Any:
-    if path == "-":
-        return stack.enter_context(standard_input())
-    suffix = Path(path).suffix.lower()
-    if suffix != ".zip":
-        return stack.enter_context((gzip.open if suffix == ".gz" else open)(path, "rb"))
-    try:
-        archive = stack.enter_context(zipfile.ZipFile(path))
-        # The Finder adds hidden files to every archive that it makes.
-        members = [
-            name
-            for name in archive.namelist()
-            if not name.endswith("/") and not Path(name).name.startswith(".")
-        ]
-        if len(members) != 1:
-            raise DataError(f"{path} holds {len(members)} files. Unpack it and name the table.")
-        return stack.enter_context(archive.open(members[0]))
-    except RuntimeError as error:  # a password, or an unknown kind of compression
-        raise DataError(f"Cannot unpack {path}: {error}.") from None
-
-
-def _is_pipe(stream: Any) -> bool:
-    try:
-        return os.name == "posix" and not stat.S_ISREG(os.fstat(stream.fileno()).st_mode)
-    except OSError:  # held in memory or in an archive
-        return False
-
-
-def _pipe_chunks(stream: Any, eager: bool) -> Iterator[bytes]:
-    """It never reads past the end, since a terminal would wait for a second Ctrl-D."""
-    held = bytearray()
-    deadline = 0.0
-    while piece := stream.read1(CHUNK_BYTES):
-        if not held:
-            deadline = time.monotonic() + PATIENCE_SECONDS
-        held += piece
-        patience = deadline - time.monotonic()
-        is_slow = eager and (patience <= 0 or not select.select([stream], [], [], patience)[0])
-        if is_slow or len(held) >= CHUNK_BYTES:
-            yield bytes(held)
-            held.clear()
-    yield bytes(held)
-
-
-def _transcoded(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
-    return (text.encode() for text in codecs.iterdecode(chunks, encoding))

@@ -20,7 +20,7 @@ NUMBER = re.compile(
     re.ASCII,
 )
 
-Key = tuple[int, Decimal | str]
+Key = tuple[int, Decimal | str, str]
 
 
 def folded(text: str) -> str:
@@ -30,13 +30,25 @@ def folded(text: str) -> str:
     return " ".join(text.casefold().replace("\0", " ").split())
 
 
-def level_key(text: str) -> Key:
-    """What all spellings of a level share. Keys sort numbers by value, and before words."""
+def has_inner_capitals(text: str) -> bool:
+    """Whether some word is neither in lower case, in upper case nor capitalised: `MBps`."""
+    words = re.findall(r"[^\W\d_]+", text)
+    return any(word[1:] != word[1:].lower() and word != word.upper() for word in words)
+
+
+def level_key(text: str, exact: bool = False) -> Key:
+    """What all spellings of a level share. Keys sort numbers by value, and before words.
+
+    If `exact`, `3.10` is not `3.1` and `MBps` is not `Mbps`, though `1.0` is still `1`.
+    """
     key = folded(text)
     if not key.isascii():
         key = key.translate(TYPOGRAPHY)
     if NUMBER.fullmatch(key):
-        return 0, Decimal(key.replace(",", "."))
-    if len(key) <= 2 and key.isalpha() and key not in YES_NO:  # AA, Aa and aa are three genotypes
-        return 1, key + "\0" + unicodedata.normalize("NFKC", text).strip()
-    return 1, key
+        key = key.replace(",", ".")
+        return 0, Decimal(key), key.removesuffix(".0").partition(".")[2] if exact else ""
+    # AA, Aa and aa are three genotypes.
+    is_code = len(key) <= 2 and key.isalpha() and key not in YES_NO
+    if is_code or (exact and has_inner_capitals(text)):
+        return 1, key, " ".join(unicodedata.normalize("NFKC", text).split())
+    return 1, key, ""

@@ -5,103 +5,140 @@ from dataclasses import replace
 
 import numpy as np
 
-from cart_cli.arrays import Flags, Floats
-from cart_cli.data.cells import CellError, Cells, Values, among, as_words, missing_values
-from cart_cli.data.columns import category_column, ordered_column, pooled
-from cart_cli.data.inference import kind_of
+from cart_cli.arrays import Flags, Floats, Ints
+from cart_cli.data.blocks import Block
+from cart_cli.data.cells.forms import Values, among, as_words
+from cart_cli.data.cells.levels import blank_words
+from cart_cli.data.cells.number_text import missing_codes
+from cart_cli.data.cells.numbers import Numbers, are_whole, cleaned, coded_as_missing
+from cart_cli.data.cells.styles import Styles
+from cart_cli.data.convert import ColumnReader, Converter
+from cart_cli.data.infer import Verdict, category_column, kind_of, measured_column
 from cart_cli.data.labels import written_type
-from cart_cli.data.levels import missing_words
 from cart_cli.data.limits import MAX_CLASSES
 from cart_cli.data.names import shown
-from cart_cli.data.numbers import LARGEST, are_whole, cleaned, read_numbers
-from cart_cli.data.options import ReadOptions
+from cart_cli.data.profile import Profile
 from cart_cli.data.schema import MOST_NUMBERED_CLASSES, Column, Kind, Task
-from cart_cli.data.tables import Part
+from cart_cli.data.spelling import MISSING_MARKS, MISSING_WORDS
+from cart_cli.data.table import CellTable
 from cart_cli.errors import DataError
 from cart_cli.notices import notify
+from cart_cli.phrases import Option, Part
 
 
-def blank_targets(cells: Cells, task: Task | None, options: ReadOptions) -> Flags:
+def drop_blank_targets(table: CellTable, position: int, task: Task | None) -> int:
+    name, options = table.names.names[position], table.options
+    profile = table.profile([position])[position]
+    blanks = (*MISSING_WORDS, *MISSING_MARKS, *options.na)
+    is_text = kind_of(profile, options, table.files[0].marks).kind is Kind.CATEGORY
+    if is_text and task is not Task.REGRESSION:
+        blanks = ("", *blank_words(name, profile.distinct, options).blanks)
+        for word in sorted(set(blanks) - {"", *options.na}):
+            n_rows = profile.only(among(profile.distinct, [word])).n_cells
+            rows = "1 row, which is" if n_rows == 1 else f"{n_rows:,} rows, which are"
+            left_out = f"The target {shown(name)} is {shown(word)} in {rows} left out as blank. "
+            notify(left_out, "If that is a class, give ", Option("not_na", word), ".")
+    return drop_blanks(table, position, blanks)
+
+
+def drop_blanks(table: CellTable, position: int, blanks: Sequence[str]) -> int:
+    n_dropped = table.drop(_are_blank, position=position, blanks=blanks)
+    if not sum(table.sizes()):
+        name = shown(table.names.names[position])
+        raise DataError(f"The target {name} is blank in every row of {table.names.where}.")
+    return n_dropped
+
+
+def _are_blank(block: Block, styles: Styles, position: int, blanks: Sequence[str]) -> Flags:
+    cells, codes = block.cells[position], missing_codes(blanks)
     if isinstance(cells, Values):
-        return np.isnan(cleaned(cells.values, options.na))
-    if task is Task.REGRESSION or kind_of(cells, options).kind is not Kind.CATEGORY:
-        blank = missing_values(cells.texts, options.na)
-        if options.na:  # -999 also stands for -999.0
-            for plain in read_numbers(cells.texts).values():
-                blank |= np.isnan(cleaned(plain, options.na)) & ~np.isnan(plain)
-    else:
-        blank = among(cells.texts, list(missing_words(cells.texts.to_pylist(), options.na)))
-    return cells.by_row(blank)
+        return np.isnan(cleaned(cells.values, codes))
+    return cells.by_row(among(cells.texts, blanks) | coded_as_missing(cells.texts, codes))
 
 
-def read_target(
-    name: str, parts: Sequence[Part], position: int, task: Task | None, options: ReadOptions
-) -> tuple[Column, Floats]:
-    """The target's schema and values, from rows in which it is not blank."""
-    cells = pooled(parts, position)
-    verdict = kind_of(cells, options)
-    if task is Task.REGRESSION or (task is None and verdict.kind is Kind.NUMBER):
-        advice = "Regression needs a number in each row." if task else ""
-        column, y = ordered_column(name, Kind.NUMBER, parts, position, options, advice)
-        if task or not _are_class_numbers(y):
-            refuse_infinite(y, name, parts)
-            return column, y
-    elif task is None and verdict.kind is not Kind.CATEGORY:
+def drop_weightless(table: CellTable, position: int) -> int:
+    column = Column(table.names.names[position], Kind.NUMBER)
+    table.profile([position])
+    field = ColumnReader(position, Converter(column, table.options), "weight")
+    n_dropped = table.drop(_weigh_nothing, table.styles({position: column}), field=field)
+    if not sum(table.sizes()):
+        raise DataError(f"Every weight in {shown(column.name)} is 0, so no rows are left.")
+    return n_dropped
+
+
+def _weigh_nothing(block: Block, styles: Styles, field: ColumnReader) -> Flags:
+    return np.equal(field.read(block, styles), 0)
+
+
+def target_column(table: CellTable, position: int, profile: Profile, task: Task | None) -> Column:
+    """From the rows in which it is not blank."""
+    name, options = table.names.names[position], table.options
+    verdict = kind_of(profile, options, table.files[0].marks)
+    is_number = verdict.kind is Kind.NUMBER
+    if task is Task.REGRESSION or (
+        task is None and is_number and not _are_classes(profile, verdict)
+    ):
+        return measured_column(name, Verdict(Kind.NUMBER, unit=verdict.unit), profile, options)
+    if task is None and verdict.kind in (Kind.DATE, Kind.TIME):
         raise DataError(
             f"The target {shown(name)} holds {verdict.kind}s. Turn them into numbers, such as days "
-            "since a start, or give --task classification to make each one a class."
+            "since a start, or give ",
+            Option("task", "classification"),
+            " to make each one a class.",
         )
-
-    words = as_words(cells)
-    if len(words.texts) <= 10 * MAX_CLASSES:  # far more cannot be a matter of spelling
-        column, y = category_column(name, words, options)
+    if len(profile.counts) <= 10 * MAX_CLASSES:  # far more cannot be a matter of spelling
+        if not profile.has_words:
+            words = as_words(Values(profile.distinct.to_numpy(), verdict.kind))
+            profile = Profile(words.texts.take(words.codes), profile.counts)
+        column = category_column(name, profile, options)
         if len(column.levels) <= MAX_CLASSES:
             if verdict.remark and task is None:
-                notify(f"The target {shown(name)} is read as classes: {verdict.remark}.")
-            return replace(column, label_type=written_type(column.levels)), y
-    if verdict.kind is Kind.NUMBER:
-        advice = "They are numbers, so give --task regression."
+                notify(f"The target {shown(name)} is read as classes: ", *verdict.remark, ".")
+            return replace(column, label_type=written_type(column.levels))
+    regression = Option("task", "regression")
+    advice: tuple[Part, ...]
+    if is_number:
+        advice = "They are numbers, so give ", regression, "."
     elif verdict.remark:
-        advice = f"It was not taken for numbers because {verdict.remark}."
+        advice = "It was not taken for numbers because ", *verdict.remark, "."
     else:
-        advice = "If it holds amounts, --task regression names the first cell that is not a number."
+        advice = "If it holds amounts, ", regression, " names the first cell that is not a number."
+    n_values = f"{'' if profile.is_whole else 'over '}{len(profile.counts):,}"
     raise DataError(
-        f"The target {shown(name)} has {len(words.texts):,} different values, and the limit is "
-        f"{MAX_CLASSES:,} classes. {advice}"
+        f"The target {shown(name)} has {n_values} different values, and the limit is "
+        f"{MAX_CLASSES:,} classes. ",
+        *advice,
     )
 
 
-def _are_class_numbers(y: Floats) -> bool:
+def _are_classes(profile: Profile, verdict: Verdict) -> bool:
     """Two values, or a few whole ones that repeat: eight house prices are not eight classes."""
-    if len(np.unique(y[:1000])) > MOST_NUMBERED_CLASSES:
+    if len(profile.counts) > 10 * MOST_NUMBERED_CLASSES:
         return False
-    distinct = np.unique(y)
+    if profile.has_words:
+        numbers = Numbers(profile.distinct)
+        readings = [numbers.under(mark, verdict.unit) for mark in ".,"]
+        values = min(readings, key=lambda values: np.isnan(values).sum())
+        values = np.where(numbers.having(lambda form: form.beyond), values.round(9), values)
+    else:
+        values = profile.distinct.to_numpy()
+    if np.isnan(values).any():
+        return False  # converting it will name the bad cell
+    distinct, owners = np.unique(values, return_inverse=True)
+    counts = np.bincount(owners, profile.counts).astype(np.int64)
+    is_few = len(distinct) <= min(MOST_NUMBERED_CLASSES, profile.n_cells / 1.5)
     return len(distinct) <= 2 or (
-        len(distinct) <= min(MOST_NUMBERED_CLASSES, len(y) / 1.5) and are_whole(distinct)
+        is_few and are_whole(distinct) and not _thin_out(distinct, counts)
     )
 
 
-def read_weights(name: str, parts: Sequence[Part], position: int, options: ReadOptions) -> Floats:
-    _, weights = ordered_column(name, Kind.NUMBER, parts, position, options)
-    problem = "is not a weight. Each row needs a finite number, 0 or more."
-    _refuse(~((weights >= 0) & (weights < LARGEST)), weights, name, parts, problem)
-    if not weights.any():
-        raise DataError(f"Every weight in {shown(name)} is 0, so no rows are left.")
-    return weights
-
-
-def refuse_infinite(y: Floats, name: str, parts: Sequence[Part]) -> None:
-    _refuse(np.abs(y) == LARGEST, y, name, parts, "cannot be averaged. Correct it.")
-
-
-def _refuse(bad: Flags, values: Floats, name: str, parts: Sequence[Part], problem: str) -> None:
-    if not bad.any():
-        return
-    row = int(bad.argmax())
-    value = values[row]
-    text = "" if np.isnan(value) else f"{value * np.inf if abs(value) == LARGEST else value:g}"
-    for part in parts:
-        if row < part.n_rows:
-            with part.locating(name):
-                raise CellError(row, text, problem)
-        row -= part.n_rows
+def _thin_out(values: Floats, counts: Ints) -> bool:
+    """As counts do: 0, 1, 2 and on, with one early peak and then ever fewer, down to hardly any."""
+    if len(values) < 4 or values[:3].tolist() != [0, 1, 2] or values[-1] > 3 * len(values):
+        return False
+    peak, steps = int(counts.argmax()), np.diff(counts)
+    against = np.where(np.arange(len(steps)) < peak, -steps, steps)
+    has_one_peak = (against <= 2 * np.sqrt(counts[1:] + counts[:-1])).all()
+    second, first = np.sort(counts)[-2:]
+    is_thin = counts[-1] <= min(first / 20, second / 4)
+    return bool(has_one_peak and is_thin and 2 * peak < len(values))

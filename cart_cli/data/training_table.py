@@ -1,191 +1,263 @@
-"""Reading data to learn from: choosing the columns, dropping the rows that cannot count."""
+"""Reading data to learn from: the rows that count, what each column is, and then the numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
-import pandas as pd
 
-from cart_cli.arrays import Floats
-from cart_cli.data.cells import Words
-from cart_cli.data.columns import category_column, ordered_column, pooled
-from cart_cli.data.frames import label_type_of
-from cart_cli.data.identifiers import names_each_row, numbers_each_row
-from cart_cli.data.inference import Verdict, kind_of
-from cart_cli.data.names import Names, listed, shown
+from cart_cli.data import identifiers, infer
+from cart_cli.data.cells import dates
+from cart_cli.data.cells.styles import Styles
+from cart_cli.data.convert import ColumnReader, Conversion, Converter, Partition, convert
+from cart_cli.data.executor import Executor, Future, InProcess
+from cart_cli.data.infer import Verdict
+from cart_cli.data.names import listed, shown
 from cart_cli.data.options import ReadOptions, Roles, Source
+from cart_cli.data.positions import OPTIONS, Positions, positions_of
+from cart_cli.data.profile import MOST_DISTINCT, Profile, Profiles
+from cart_cli.data.read.frame import label_type_of
+from cart_cli.data.read.pieces import Sought
 from cart_cli.data.schema import Column, Kind, Task
-from cart_cli.data.sheets import Sought
-from cart_cli.data.tables import Part, Table, rows_of
-from cart_cli.data.targets import blank_targets, read_target, read_weights
-from cart_cli.errors import DataError, OptionError
+from cart_cli.data.table import CellTable, through_table
+from cart_cli.data.targets import drop_blank_targets, drop_weightless, target_column
+from cart_cli.errors import DataError
 from cart_cli.notices import notify
+from cart_cli.phrases import Option
 
 IDENTIFIER = "an identifier"
+GROUP = "the group"
 NO_VALUES = "no values"
-ADVICE = "--categorical reads the column as categories."
+ADVICE = (" ", Option("categorical"), " reads the column as categories.")
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingTable:
     features: tuple[Column, ...]
     target: Column  # CATEGORY means classification
-    values: list[Floats]  # one contiguous array for each feature; it may be read-only
-    y: Floats  # the class index, or the number
-    weights: Floats | None
-    weights_name: str | None
+    role_names: dict[str, str]  # the column for any of "weight", "exposure", "group" and "time"
     left_out: dict[str, str]  # column name -> why
     n_blank_target: int
     n_zero_weight: int
+    partitions: list[Future]  # each a `Partition` with at least one row
+    partition_rows: list[int]
+    executor: Executor
 
-
-@dataclass(frozen=True)
-class Positions:
-    target: int
-    weights: int | None
-    features: list[int]
-    categorical: set[int]
+    def joined(self) -> Partition:
+        return Partition.join(self.executor.results(self.partitions))
 
 
 def read_training(
-    source: Source, roles: Roles, options: ReadOptions, jobs: int | None = None
+    source: Source, roles: Roles, options: ReadOptions, executor: Executor | None = None
 ) -> TrainingTable:
-    table = Table(source, Sought([roles.target]), options, jobs)
+    sought = Sought(options, [roles.target])
+    return through_table(partial(_read, roles=roles), source, sought, executor or InProcess())
+
+
+def _read(table: CellTable, roles: Roles) -> TrainingTable:
+    names, options, run = table.names.names, table.options, table.executor
     at = positions_of(table.names, roles)
-    names = table.names.names
-    task, as_text, as_found = what_to_read(at, roles, options, table.declared_categories)
-    parts = table.read(as_text, as_found, labels=[at.target])
-    if not any(part.n_rows for part in parts):
-        raise DataError(f"There are no rows in {table.names.where}, only a header.")
+    task = _task(roles, at.target in {*at.categorical, *table.first.declared})
+    used = sorted({at.target, *at.features, *at.roles.values(), *at.may_group})
+    as_text = {*at.categorical, *at.orders, *[at.target] * (task is Task.CLASSIFICATION)}
+    if options.date_format and set(options.date_format[::2]) == {"%"}:  # dates of digits alone
+        as_text = set(used)
+    table.read(dict.fromkeys(used), as_text)
 
-    target_name = names[at.target]
-    parts, n_blank_target = _without_blank_targets(target_name, parts, at.target, task, options)
-    weights, n_zero_weight = None, 0
-    if at.weights is not None:
-        weights = read_weights(names[at.weights], parts, at.weights, options)
-        n_zero_weight = int((weights == 0).sum())
-        parts, weights = rows_of(parts, weights > 0), weights[weights > 0]
-    target, y = read_target(target_name, parts, at.target, task, options)
-    if target.levels and isinstance(source, pd.DataFrame):
-        target = replace(target, label_type=label_type_of(source.iloc[:, at.target]))
-
-    features, values, left_out = [], [], {}
-    categories = at.categorical | table.declared_categories
+    n_blank_target = drop_blank_targets(table, at.target, task)
+    n_zero_weight = drop_weightless(table, at.roles["weight"]) if "weight" in at.roles else 0
+    counted = {at.target, *(place for place in used if identifiers.may_name_rows(names[place]))}
+    profiles = table.profile(used, counted)
+    columns = {at.target: _target(table, at.target, profiles[at.target], task)}
+    left_out = _find_group(table, at, profiles)
     for position in at.features:
-        name = names[position]
-        asked_for = bool(roles.features) or position in at.categorical
-        found = read_feature(name, parts, position, position in categories, asked_for, options)
-        if not isinstance(found, str):
-            features.append(found[0])
-            values.append(found[1])
-        else:
-            left_out[name] = found
-        for part in parts:
-            del part.cells[position]
-    left_out = settle_left_out(table.names, features, left_out, target_name)
-    weights_name = None if at.weights is None else names[at.weights]
+        if position not in left_out:
+            found = _feature(table, at, position, profiles[position])
+            if isinstance(found, str):
+                left_out[position] = found
+            else:
+                columns[position] = found
+    features = [position for position in at.features if position in columns]
+    _check_features(table, features, left_out, roles.target)
+    for role, position in at.roles.items():
+        if role != "group":
+            columns[position] = _measure(table, role, position, profiles, columns.get(position))
+
+    styles = table.styles(columns)
+    columns = {p: _styled(column, p, styles, profiles[p], table) for p, column in columns.items()}
+    conversion = run.shared(_conversion(columns, features, at, roles, options))
+    sizes = table.sizes()
+    partitions = table.map(convert, conversion, styles=styles)
+    partitions = [partition for partition, size in zip(partitions, sizes, strict=True) if size]
+    table.files.clear()  # so that the cells can go
+    run.finish(partitions)
     return TrainingTable(
-        tuple(features),
-        target,
-        values,
-        y,
-        weights,
-        weights_name,
-        left_out,
+        _with_steps([columns[position] for position in features], partitions, run),
+        columns[at.target],
+        {role: names[position] for role, position in at.roles.items()},
+        {
+            names[position]: why
+            for position, why in sorted(left_out.items())
+            if why != NO_VALUES or table.first.header[position].strip()  # a trailing separator
+        },
         n_blank_target,
         n_zero_weight,
+        partitions,
+        list(filter(None, sizes)),
+        run,
     )
 
 
-def positions_of(names: Names, roles: Roles) -> Positions:
-    target = names.find(roles.target)
-    weights = None if roles.weights is None else names.find(roles.weights)
-    if weights == target:
-        raise OptionError(f"{shown(roles.target)} cannot be both the target and the --weights.")
-    chosen = {names.find(name) for name in names.unlisted(roles.features)}
-    if target in chosen:
-        raise OptionError(f"{shown(roles.target)} is the target, so --features cannot list it.")
-    if weights in chosen:
-        raise OptionError(f"{shown(names.names[weights])} is the --weights, not one of --features.")
-    ignored = {
-        at
-        for name in names.unlisted(roles.ignore)
-        for at in names.matches(name) or [names.find(name)]
-    }
-    features = (chosen or set(range(len(names.names)))) - ignored - {target, weights}
-    categorical = {names.find(name) for name in names.unlisted(roles.categorical)}
-    return Positions(target, weights, sorted(features), categorical)
+def _task(roles: Roles, is_category: bool) -> Task | None:
+    """The task, if it is known before any cell is seen."""
+    if roles.task:
+        return Task(roles.task)
+    if roles.exposure is not None or roles.nonnegative_target:
+        return Task.REGRESSION
+    return Task.CLASSIFICATION if is_category else None
 
 
-def what_to_read(
-    at: Positions, roles: Roles, options: ReadOptions, declared_categories: set[int]
-) -> tuple[Task | None, set[int], set[int]]:
-    """The task if it is known yet, the columns to read as text, and the others."""
-    used = {at.target, *at.features} | ({at.weights} if at.weights is not None else set())
-    task = Task(roles.task) if roles.task else None
-    if task is None and at.target in at.categorical | declared_categories:
-        task = Task.CLASSIFICATION
-
-    as_text = used & at.categorical
-    if task is Task.CLASSIFICATION:
-        as_text.add(at.target)
-    if options.date_format and set(options.date_format[::2]) == {"%"}:  # dates of digits alone
-        as_text = used
-    return task, as_text, used - as_text
+def _target(table: CellTable, position: int, profile: Profile, task: Task | None) -> Column:
+    column = target_column(table, position, profile, task)
+    if column.levels and table.first.sample is not None:
+        return replace(column, label_type=label_type_of(table.first.sample.iloc[:, position]))
+    return column
 
 
-def _without_blank_targets(
-    name: str, parts: list[Part], position: int, task: Task | None, options: ReadOptions
-) -> tuple[list[Part], int]:
-    blank = blank_targets(pooled(parts, position), task, options)
-    if blank.all():
-        raise DataError(f"The target {shown(name)} is blank in every row.")
-    return rows_of(parts, ~blank), int(blank.sum())
+def _find_group(table: CellTable, at: Positions, profiles: Profiles) -> dict[int, str]:
+    """Gives that role to the identifier with the most values that repeat, and leaves it out."""
+    names = table.names.names
+    sizes = {place: identifiers.n_entities(names[place], profiles[place]) for place in at.may_group}
+    if not any(sizes.values()):
+        return {}
+    position = at.roles["group"] = max(sizes, key=sizes.__getitem__)
+    many = f"{sizes[position]:,}" if profiles[position].is_whole else "many"
+    notify(
+        f"{shown(names[position])} is an identifier with {many} values that repeat, so it is the "
+        "group: its rows are validated together, and it is not a predictor. ",
+        Option("features"),
+        " or ",
+        Option("independent", True),
+        " overrides that.",
+    )
+    return {position: GROUP} if position in at.features else {}
 
 
-def read_feature(
-    name: str,
-    parts: Sequence[Part],
-    position: int,
-    is_category: bool,
-    asked_for: bool,
-    options: ReadOptions,
-) -> tuple[Column, Floats] | str:
-    """The column and its values, or why it is left out."""
-    cells = pooled(parts, position)
-    verdict = Verdict(Kind.CATEGORY) if is_category else kind_of(cells, options)
-    if verdict.kind is Kind.CATEGORY:
-        if not asked_for and isinstance(cells, Words) and names_each_row(cells):
-            if verdict.remark:
-                notify(f"{shown(name)} is read as text: {verdict.remark}.")
-            return IDENTIFIER
-        column, values = category_column(name, cells, options)
-        if verdict.remark:
-            notify(f"{shown(name)} is read as categories: {verdict.remark}.")
-    else:
-        column, values = ordered_column(name, verdict.kind, parts, position, options, ADVICE)
-        if not asked_for and column.kind is Kind.NUMBER and numbers_each_row(name, values):
-            return IDENTIFIER
-    if not asked_for and np.isnan(values[0]) and np.isnan(values).all():
-        return NO_VALUES
-    return column, values
+def _feature(table: CellTable, at: Positions, position: int, profile: Profile) -> Column | str:
+    """The column, or why it is left out."""
+    name, options, declared = table.names.names[position], table.options, table.first.declared
+    may_leave = position not in at.asked_for
+    is_category = position in at.categorical or (position in declared and profile.has_words)
+    order = () if position in at.categorical else declared.get(position, ())
+    if order := at.orders.get(position, order):
+        return Column(name, Kind.NUMBER, blanks=options.na, order=order)
+    verdict = Verdict(Kind.CATEGORY)
+    if not is_category:
+        verdict = infer.kind_of(profile, options, table.files[0].marks)
+    if verdict.kind is not Kind.CATEGORY:
+        words = infer.present(profile, options)
+        if may_leave and not words.n_cells and np.isnan(profile.size):
+            return NO_VALUES
+        if verdict.kind is Kind.NUMBER:
+            if may_leave and identifiers.is_numbered_identifier(name, words):
+                return IDENTIFIER
+            infer.remark_on_numbers(name, profile, options)
+        return infer.measured_column(name, verdict, profile, options)
+    if position not in at.categorical and (ranges := infer.range_column(name, profile, options)):
+        return ranges
+    is_identifier = may_leave and identifiers.is_text_identifier(profile)
+    if verdict.remark:
+        what = "text" if is_identifier else "categories"
+        notify(f"{shown(name)} is read as {what}: ", *verdict.remark, ".")
+    if is_identifier:
+        return IDENTIFIER
+    if not profile.is_whole:
+        limit = f"{shown(name)} has more than {MOST_DISTINCT:,} levels, which is the limit with "
+        raise DataError(limit, Option("cluster"), ". Leave it out with ", Option("ignore"), ".")
+    column = infer.category_column(name, profile, options)
+    return NO_VALUES if may_leave and not column.levels else column
 
 
-def settle_left_out(
-    names: Names, features: Sequence[Column], left_out: dict[str, str], target_name: str
-) -> dict[str, str]:
-    """Checks the columns that remain, and gives those left out that are worth a mention."""
-    if len(set(names.names)) < len(names.names):
-        names.find_each([column.name for column in features])
-    if identifiers := [name for name, why in left_out.items() if why == IDENTIFIER]:
-        notify(
-            f"Left out {listed(identifiers)}: a different value in nearly every row marks an "
-            "identifier. --features brings a column back."
-        )
+def _check_features(
+    table: CellTable, features: Sequence[int], left_out: Mapping[int, str], target: str
+) -> None:
+    names = table.names.names
+    if len(set(names)) < len(names):
+        table.names.find_each([names[position] for position in features])
+    if found := [names[position] for position, why in left_out.items() if why == IDENTIFIER]:
+        why = "a different value in nearly every row marks an identifier. "
+        notify(f"Left out {listed(found)}: {why}", Option("features"), " brings a column back.")
     if not features:
-        raise DataError(f"No column is left to predict {shown(target_name)} from.")
-    return {
-        name: why
-        for name, why in left_out.items()
-        if why != NO_VALUES or not name.startswith("Unnamed: ")  # a trailing separator
-    }
+        raise DataError(f"No column is left to predict {shown(target)} from.")
+
+
+def _measure(
+    table: CellTable, role: str, position: int, profiles: Profiles, feature: Column | None
+) -> Column:
+    """The column of a weight, an exposure or a time. The last may be a feature too."""
+    name, profile, options = table.names.names[position], profiles[position], table.options
+    verdict = infer.kind_of(profile, options, table.files[0].marks)
+    if role != "time":
+        return Column(name, Kind.NUMBER, unit=verdict.unit)
+    if (feature or verdict).kind is Kind.CATEGORY:
+        problem = f" takes a column of dates or numbers, and {shown(name)} is read as text"
+        reason = (": ", *verdict.remark) if verdict.remark else ()
+        raise DataError(Option(OPTIONS[role]), problem, *reason, ".")
+    return feature or infer.measured_column(name, verdict, profile, options)
+
+
+def _styled(
+    column: Column, position: int, styles: Sequence[Styles], profile: Profile, table: CellTable
+) -> Column:
+    """With what a new file is to assume: the style that the training files share, if they do."""
+    if table.options.no_header:
+        target = table.names.find(table.sought.names[0])
+        column = replace(column, headerless=(len(table.names.names), target))
+    if not column.has_style:
+        return column
+    settled = {each[position].name for each in styles if each[position].matters}
+    style = min(settled) if len(settled) == 1 else ""
+    if column.kind is Kind.NUMBER:
+        decimal = style or table.options.decimal or table.files[0].marks.shown
+        return replace(column, decimal=decimal, decimal_shown=bool(style))
+    column = replace(column, date_format=style)
+    if profile.has_words:
+        return replace(
+            column, first_year=dates.first_year_of(profile.distinct, styles[0][position].name)
+        )
+    return column
+
+
+def _conversion(
+    columns: Mapping[int, Column],
+    features: Sequence[int],
+    at: Positions,
+    roles: Roles,
+    options: ReadOptions,
+) -> Conversion:
+    def field(
+        position: int, demand: str = "", advice: tuple[str | Option, ...] = ()
+    ) -> ColumnReader:
+        return ColumnReader(position, Converter(columns[position], options, advice), demand)
+
+    return Conversion(
+        [field(position, advice=ADVICE) for position in features],
+        field(at.target, "count" if roles.nonnegative_target else "target"),
+        {role: field(position, role) for role, position in at.roles.items() if role != "group"},
+        at.roles.get("group"),
+    )
+
+
+def _with_steps(
+    features: list[Column], partitions: Sequence[Future], run: Executor
+) -> tuple[Column, ...]:
+    timed = [at for at, column in enumerate(features) if column.kind in (Kind.DATE, Kind.TIME)]
+    if timed:
+        steps = np.min(run.results(run.map(_steps, partitions, timed=timed)), axis=0)
+        for at, step in zip(timed, steps.tolist(), strict=True):
+            features[at] = replace(features[at], step=step)
+    return tuple(features)
+
+
+def _steps(partition: Partition, timed: Sequence[int]) -> list[int]:
+    return [dates.step_of(partition.values[at]) for at in timed]

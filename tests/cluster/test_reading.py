@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import cart_cli
-from cart_cli.cluster import evidence, pieces
+from cart_cli.data import profile
+from cart_cli.data.read import cutting
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -28,7 +29,7 @@ def semicolons(text):
 
 
 def day_first(i):
-    return f"{25 if i == N - 1 else i % 12 + 1:02}/{i % 5 + 1:02}/2024"
+    return f"{25 if i >= N - 9 else i % 12 + 1:02}/{i % 5 + 1:02}/2024"
 
 
 TOTAL = f"Total,{sum(i % 4 for i in range(N))},a\n"
@@ -73,7 +74,8 @@ FAULTY = {
     "a short row": [table() + "1,2\n" + "1,2,a\n"],
     "an open quote": [table(at_row(300, '"3'))],
     "not UTF-8": [table(at_row(555, "é")).encode("latin-1")],
-    "no day shown": [table(day_first, rows=range(N - 1))],
+    "no day shown": [table(day_first, rows=range(N - 9))],
+    "a day shown by a slip": [table(day_first, rows=range(N - 8))],
     "another column": [table(), "x,w,y,z\n1,1,a,1\n"],
     "no rows": ["x,w,y\n"],
     "no targets": [table(y=lambda i: "")],
@@ -114,12 +116,11 @@ def test_a_fault_gets_the_same_message_and_place(cart, name):
 
 
 def test_a_packed_file_is_shared_up_to_a_limit(cart, monkeypatch):
-    monkeypatch.setattr("cart_cli.data.sources.CHUNK_BYTES", 700)
     Path("t.csv.gz").write_bytes(gzip.compress(table().encode()))
     arguments = arguments_for(["t.csv.gz"])
     alone, spread = both_ways(cart, arguments)
     assert spread == alone
-    monkeypatch.setattr(pieces, "MOST_PACKED_BYTES", 2_000)
+    monkeypatch.setattr(cutting, "MOST_PACKED_BYTES", 2_000)
     assert "Unpack" in cart(*arguments, "--cluster", "local", code=1).err
 
 
@@ -127,12 +128,12 @@ def test_a_packed_file_is_shared_up_to_a_limit(cart, monkeypatch):
     "x", [lambda i: f"n{i}", lambda i: f"${i % 200}.50", lambda i: f"{i % 200 + 1800}-01-02"]
 )
 def test_a_sample_decides_a_column_of_very_many_values(cart, monkeypatch, x):
-    monkeypatch.setattr(evidence, "MOST_DISTINCT", 60)
+    monkeypatch.setattr(profile, "MOST_DISTINCT", 60)
     alone, spread = both_ways(cart, arguments_for([table(x)]))
     assert spread == alone
 
 
 def test_too_many_levels_are_refused(cart, monkeypatch):
-    monkeypatch.setattr(evidence, "MOST_DISTINCT", 60)
+    monkeypatch.setattr(profile, "MOST_DISTINCT", 60)
     arguments = arguments_for([table(lambda i: f"n{i % 100}")])
     assert "levels, which is the limit" in cart(*arguments, "--cluster", "local", code=1).err

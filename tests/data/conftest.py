@@ -3,12 +3,11 @@ import io
 import numpy as np
 import pytest
 
-from cart_cli.data import sources
 from cart_cli.data.batches import read_batches
 from cart_cli.data.options import ReadOptions, Roles
 from cart_cli.data.schema import Kind
 from cart_cli.data.training_table import read_training
-from cart_cli.data.writing import CsvWriter
+from cart_cli.data.write.text import CsvWriter
 
 
 @pytest.fixture
@@ -25,7 +24,7 @@ def file(tmp_path):
 
 @pytest.fixture
 def chunk_size(monkeypatch):
-    return lambda n_bytes: monkeypatch.setattr(sources, "CHUNK_BYTES", n_bytes)
+    return lambda n_bytes: monkeypatch.setattr("cart_cli.data.read.open.CHUNK_BYTES", n_bytes)
 
 
 @pytest.fixture
@@ -48,7 +47,7 @@ def plain(column, values):
         if column.kind is Kind.CATEGORY:
             return column.levels[int(value)] if value >= 0 else "(unseen)"
         if column.kind is Kind.NUMBER:
-            return value
+            return column.order[int(value)] if column.order else value
         text = np.datetime64(int(value), "us").item().isoformat(" ")
         return text.removesuffix(" 00:00:00") if column.kind is Kind.DATE else text[11:]
 
@@ -60,7 +59,8 @@ def contents():
     """A training table as {name: plain values}."""
 
     def call(table):
-        pairs = zip((*table.features, table.target), (*table.values, table.y), strict=True)
+        rows = table.joined()
+        pairs = zip((*table.features, table.target), (*rows.values, rows.y), strict=True)
         return {column.name: plain(column, values) for column, values in pairs}
 
     return call
@@ -114,4 +114,4 @@ def notices(caplog, monkeypatch):
 
     monkeypatch.setattr(logger, "handlers", [caplog.handler])
     monkeypatch.setattr(logger, "propagate", False)
-    return lambda: "\n".join(caplog.messages)
+    return lambda: "\n".join(record.msg.command_line for record in caplog.records)

@@ -59,8 +59,8 @@ def test_each_dtype(read, contents, cells, expected):
 def test_floats_are_neither_copied_nor_altered(read):
     frame = pd.DataFrame({"x": [0.5, 1.5], "far": [np.inf, 1], "y": [0, 1]})
     table = read(frame)
-    assert np.shares_memory(table.values[0], frame["x"].to_numpy())
-    assert np.isfinite(table.values[1]).all()
+    assert np.shares_memory(table.joined().values[0], frame["x"].to_numpy())
+    assert np.isfinite(table.joined().values[1]).all()
     assert frame["far"][0] == np.inf
     assert table.target.levels == ("0", "1")
 
@@ -86,7 +86,7 @@ def test_text_takes_the_models_decimal_mark_and_floats_do_not(read, stream):
 def test_a_column_of_lists_is_text(read, kind):
     cells = [[1], [2], [1]] if pa.types.is_list(kind) else [{"a": 1}, {"a": 2}, {"a": 1}]
     frame = pd.DataFrame({"x": pd.array(cells, pd.ArrowDtype(kind)), "y": "a"})
-    assert read(frame).values[0].tolist() == [0, 1, 0]
+    assert read(frame).joined().values[0].tolist() == [0, 1, 0]
 
 
 @pytest.mark.parametrize(

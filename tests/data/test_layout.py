@@ -53,7 +53,7 @@ def test_skipped_rows_are_reported(read, notices):
 
 
 def test_a_last_row_called_total_stays_unless_it_adds_up(read):
-    assert len(read("brand,x,y\nShell,1,a\nBP,2,b\nTotal,7,a\n").y) == 3
+    assert len(read("brand,x,y\nShell,1,a\nBP,2,b\nTotal,7,a\n").joined().y) == 3
 
 
 def test_an_inch_mark_is_text(read, contents):
@@ -148,7 +148,7 @@ def test_another_separator_can_be_given(read, contents):
     ],
 )
 def test_a_malformed_option_is_refused(read, options):
-    with pytest.raises(OptionError, match="--"):
+    with pytest.raises(OptionError, match="`"):
         read(CLEAN, **options)
 
 

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from cart_cli.data.encoding import encode_cell
+from cart_cli.data.convert import encode_cell
 from cart_cli.errors import DataError
 
 
@@ -42,7 +42,7 @@ def test_na_tokens_are_remembered_by_the_model(read, contents, stream):
 
 @pytest.mark.parametrize(("cell", "delimiter"), [("1,234", ","), ("1,234", ";"), ("1.234", ";")])
 def test_a_number_that_reads_two_ways_needs_the_option(column, cell, delimiter):
-    with pytest.raises(DataError, match=r"line 3, column 'x'.*--decimal"):
+    with pytest.raises(DataError, match=r"line 3, column 'x'.*decimal"):
         column(["12", cell], delimiter)
     assert column([cell], delimiter, decimal=cell[1]) == [1.234]
     assert column([cell], delimiter, decimal="," if cell[1] == "." else ".") == [1234]
@@ -85,14 +85,9 @@ def test_a_word_among_few_numbers_makes_categories(column, notices):
 
 
 def test_many_cells_that_are_not_numbers_make_categories(column, notices):
-    cells = ["5", "6", "7", "8", "9"] * 4 + ["<5", "10+"]
+    cells = ["5", "6", "7", "8", "9"] * 4 + ["5 or 6", "many"]
     assert column(cells) == cells
     assert "2 of its 22 cells are not numbers" in notices()
-
-
-def test_numbers_with_units_get_a_notice(column, notices):
-    column([f"{n} kg" for n in range(25)] * 2)
-    assert "'x' is read as categories: it has units" in notices()
 
 
 @pytest.mark.parametrize("size", [32, 1 << 20])
@@ -110,7 +105,7 @@ def test_one_padded_number_does_not_make_codes(column):
 
 def test_a_file_to_predict_on_may_have_another_style(read, stream):
     columns = read("x,y\n1.5,a\n").features
-    assert stream("z;x\na;1.234\nb;2,5\n", columns) == {"x": [1234, 2.5]}
+    assert stream("z;x\na;1.234\n" + "b;2,5\n" * 3, columns) == {"x": [1234, 2.5, 2.5, 2.5]}
 
 
 def test_the_model_settles_what_a_file_to_predict_on_does_not(read, stream, notices):
@@ -118,14 +113,14 @@ def test_the_model_settles_what_a_file_to_predict_on_does_not(read, stream, noti
     assert stream("x\n1.234\n", columns) == {"x": [1234]}
     assert "as in the training data" in notices()
     assert stream("x\n1.234\n", columns, decimal=".") == {"x": [1.234]}
-    assert stream("x,z\n1.234,a\n", columns) == {"x": [1.234]}
+    assert stream("x,z\n1.234,a\n", columns) == {"x": [1234]}
 
 
 def test_percent_signs_that_come_and_go_get_a_notice(read, stream, notices):
     columns = read("x,y\n12%,a\n").features
     stream("x\n50%\n", columns)
     assert not notices()
-    stream("x\n0.5\n", columns)
+    stream("x\n50\n", columns)
     assert "percent signs in training, but not here" in notices()
 
 

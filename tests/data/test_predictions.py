@@ -24,7 +24,7 @@ def test_the_name_says_the_format(cart, name):
     assert written.equals(frame.assign(prediction=frame.y))
 
 
-@pytest.mark.parametrize("name", ["o.parquet", "o.xlsx", "o.xls", "o.csv.zst", "o.tar.gz"])
+@pytest.mark.parametrize("name", ["o.parquet.gz", "o.xls", "o.csv.zst", "o.tar.gz"])
 def test_a_format_that_cannot_be_written_is_refused(cart, name):
     trained_on(cart, ["a", "b"])
     assert "cannot write" in cart("predict", "model.pkl", "t.csv", "-o", name, code=2).err

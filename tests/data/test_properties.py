@@ -115,7 +115,7 @@ def test_rubbish_is_read_or_refused_but_never_crashes(read, echo, chunk_size, se
     for data in (bytes(damaged), soup, rng.randbytes(rng.randrange(200))):
         with suppress(DataError):
             table = read(data)
-            assert {len(values) for values in table.values} == {len(table.y)}
+            assert {len(values) for values in table.joined().values} == {len(table.joined().y)}
         for wanted in (columns, ()):
             with suppress(DataError):
                 rows = list(csv.reader(io.StringIO(echo(data, wanted), newline=""), strict=True))

@@ -42,7 +42,7 @@ def test_a_compressed_file_is_read_whole_or_not_at_all(read, contents, echo, fil
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_another_encoding_is_named_and_not_guessed(read, contents, chunk_size, encoding):
     chunk_size(3)
-    with pytest.raises(DataError, match="--encoding"):
+    with pytest.raises(DataError, match="encoding"):
         read(TEXT.encode(encoding))
     assert contents(read(TEXT.encode(encoding), encoding=encoding)) == EXPECTED
 
@@ -185,7 +185,7 @@ def test_a_pause_is_not_the_end_of_a_non_blocking_input(read, contents, monkeypa
 @pytest.mark.parametrize("line", ["\n", ",\r\n"])
 def test_endless_empty_lines_are_refused(read, echo, monkeypatch, line):
     monkeypatch.setattr("cart_cli.data.limits.MAX_EMPTY_LINES", 100)
-    assert len(read(TEXT + line * 100).y) == 2
+    assert len(read(TEXT + line * 100).joined().y) == 2
     for reader in (read, echo):
         with pytest.raises(DataError, match="empty lines"):
             reader(TEXT + line * 200 + "3,thé\n")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cart_cli.data.batches import read_labelled
+from cart_cli.data.labelled import read_labelled
 from cart_cli.data.options import ReadOptions
 from cart_cli.data.schema import UNSEEN, Kind
 from cart_cli.errors import DataError, OptionError
@@ -38,8 +38,8 @@ def test_the_task(read, labels, task, classes):
         (["1", "a"], "regression", "line 3, column 'y': 'a' is not a number"),
         ([*range(50), "12O"], None, "line 52, column 'y'"),
         ([*range(50), "inf"], None, "line 52, column 'y': 'inf'"),
-        (range(50_000), "classification", "limit is 1,000 classes.*--task regression"),
-        ([f"{n} dollars" for n in range(2000)], None, "limit is 1,000 classes"),
+        (range(50_000), "classification", "limit is 1,000 classes.*task=.regression"),
+        ([f"room {n}" for n in range(2000)], None, "limit is 1,000 classes"),
         (["2024-01-31"], None, "holds dates"),
         (["", "NA"], None, "blank in every row"),
     ],
@@ -53,7 +53,8 @@ def test_rows_that_do_not_count_are_as_if_deleted(read, contents):
     table = read("x,w,y\n1,2,a\noops,,\n3,1,NA\nword,0,c\n5,0.5,b\n,,\n", {"weights": "W"})
     assert contents(table) == {"x": [1, 5], "y": ["a", "b"]}
     assert table.target.levels == ("a", "b")
-    assert (table.weights.tolist(), table.weights_name) == ([2, 0.5], "w")
+    assert table.joined().roles["weight"].tolist() == [2, 0.5]
+    assert table.role_names == {"weight": "w"}
     assert (table.n_blank_target, table.n_zero_weight) == (2, 1)
 
 
@@ -133,7 +134,7 @@ def test_a_code_for_missing_is_a_blank_target_however_it_is_written(
     labels = ["-200,0", "-200"] + [f"{row % n_values},5" for row in range(30)]
     text = f"x{delimiter}y\n" + "".join(f'1{delimiter}"{label}"\n' for label in labels)
     table = read(text, na=(code,))
-    assert (table.n_blank_target, len(np.unique(table.y))) == (2, n_values)
-    assert np.isfinite(table.y).all()
+    assert (table.n_blank_target, len(np.unique(table.joined().y))) == (2, n_values)
+    assert np.isfinite(table.joined().y).all()
     again = read_labelled(file(text), table.features, table.target, ReadOptions())
-    assert again.y.tolist() == table.y.tolist()
+    assert again.y.tolist() == table.joined().y.tolist()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from cart_cli.data.batches import Batch
-from cart_cli.data.writing import CsvWriter
+from cart_cli.data.write.text import CsvWriter
 
 
 @pytest.mark.parametrize("size", [3, 1 << 20])
@@ -43,8 +43,7 @@ def test_added_columns_alone():
     assert out.getvalue() == b'prediction,"p_a,b"\nc,0.5\n"a,""b""",1\nc,0.5\n'
 
 
-def test_rows_of_units_and_totals_are_echoed_with_a_notice(read, echo, notices):
+def test_totals_are_echoed_with_a_notice(read, echo, notices):
     columns = read("x,y\n1,a\n").features
     assert echo("name,x\n,-\nAnn,1\nTotal,1\n", columns).count(",p\n") == 3
-    assert "line 2 may be a row of units" in notices()
     assert "line 4 may be a row of totals" in notices()

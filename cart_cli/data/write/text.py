@@ -3,43 +3,46 @@
 import re
 from collections.abc import Mapping, Sequence
 from itertools import count
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from cart_cli.arrays import Ints
 from cart_cli.data.batches import Batch
-from cart_cli.data.blocks import Block
-from cart_cli.data.cells import TEXT, Texts
+from cart_cli.data.cells.forms import TEXT, Texts
 from cart_cli.data.names import listed, shown
-from cart_cli.data.parsing import text_cells
 from cart_cli.data.spelling import folded
 from cart_cli.notices import notify
 
 BYTES_AT_ONCE = 1 << 23
 NOTHING, QUOTE, LINE_END = (pa.scalar(text, TEXT) for text in ("", '"', "\n"))
+# Each new column's name, and its value for every node of the tree: texts, or an array of a type.
+Added = Mapping[str, Sequence[str] | NDArray[Any]]
 FORMULA = re.compile(r"\s*(?:=|[-+@].*[(|!])", re.DOTALL)
 
 
 class CsvWriter:
     """Writes the header at once, then a batch at a time.
 
-    `header` is the input's, or empty to leave the input's columns out. `added` gives each new
-    column's name and its text for every node of the tree.
+    `header` is the input's, or empty to leave the input's columns out.
     """
 
     def __init__(
         self,
         out: BinaryIO,
         header: Sequence[str],
-        added: Mapping[str, Sequence[str]],
+        added: Added,
         delimiter: str = ",",
     ) -> None:
         self._out, self._delimiter = out, delimiter
         self._echoes = bool(header)
-        new_names, *columns = _without_formulas([_unused(list(added), header), *added.values()])
+        texts = [
+            c if isinstance(c, Sequence) else list(map(repr, c.tolist())) for c in added.values()
+        ]
+        new_names, *columns = _without_formulas([unused_names(list(added), header), *texts])
         tails = _joined([pa.array(texts, TEXT) for texts in columns], delimiter)
         lead = pa.scalar(delimiter if header else "", TEXT)
         self._tails = pc.binary_join_element_wise(lead, tails, LINE_END, NOTHING)
@@ -50,11 +53,7 @@ class CsvWriter:
         out.flush()
 
     def write(self, batch: Batch, leaves: Ints) -> None:
-        rows = (
-            _echo(batch.block, batch.order, self._delimiter)
-            if self._echoes and batch.block
-            else None
-        )
+        rows = _echo(batch, self._delimiter) if self._echoes else None
         for start in range(0, batch.n_rows, self._rows_at_once):
             some = slice(start, start + self._rows_at_once)
             lines = self._tails.take(leaves[some])
@@ -75,7 +74,7 @@ def _without_formulas(columns: Sequence[Sequence[str]]) -> list[list[str]]:
     return [["'" + text if text in formulas else text for text in texts] for texts in columns]
 
 
-def _unused(names: Sequence[str], header: Sequence[str]) -> list[str]:
+def unused_names(names: Sequence[str], header: Sequence[str]) -> list[str]:
     """The names, numbered where the input already has such a column."""
     in_input = set(map(folded, header))
     taken = in_input | set(map(folded, names))
@@ -90,21 +89,12 @@ def _unused(names: Sequence[str], header: Sequence[str]) -> list[str]:
     return unused
 
 
-def _echo(block: Block, order: Sequence[int], written: str) -> Texts:
-    """Each row with `written` between its cells. Where it is that already, its bytes are reused."""
-    data, delimiter = block.data, block.layout.delimiter
-    in_place = list(order) == list(range(block.layout.width))
-    if not in_place or (delimiter != written and (written.encode() in data or b'"' in data)):
-        cells = text_cells(block, order)
-        return _joined([cells[position] for position in order], written)
-    if delimiter != written:
-        data = data.replace(delimiter.encode(), written.encode())
-    # Rows and line ends alternate.
-    offsets = np.column_stack([block.starts, block.stops]).ravel()
-    pieces = pa.LargeStringArray.from_buffers(
-        len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(data)
-    )
-    return pieces.take(np.arange(0, len(offsets), 2))
+def _echo(batch: Batch, delimiter: str) -> Texts:
+    assert batch.piece
+    rows = batch.piece.joined_texts(batch.order, delimiter)
+    if rows is None:
+        rows = _joined(batch.piece.texts(batch.order), delimiter)
+    return rows if batch.rows is None else rows.take(batch.rows)
 
 
 def _joined(columns: Sequence[Texts], delimiter: str) -> Texts:

@@ -1,7 +1,4 @@
-"""A column's cells before a schema gives them a meaning.
-
-Both forms merge, so each block of a file can be read on its own and the evidence pooled.
-"""
+"""The two forms of a column's cells, before a schema gives them a meaning."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +13,7 @@ from numpy.typing import NDArray
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.data.schema import Kind
 from cart_cli.data.spelling import MISSING_MARKS, MISSING_WORDS
+from cart_cli.phrases import Part
 
 Texts: TypeAlias = Any  # a pyarrow array of large_string
 Item = TypeVar("Item", bound=np.generic)
@@ -25,7 +23,7 @@ TEXT = pa.large_string()
 class CellError(Exception):
     """A cell that cannot be read. Whoever knows the rows adds its place."""
 
-    def __init__(self, row: int, text: str, problem: str) -> None:
+    def __init__(self, row: int, text: str, *problem: Part) -> None:
         self.row, self.text, self.problem = row, text, problem
 
 
@@ -36,10 +34,16 @@ class Values:
     values: Floats
     kind: Kind = Kind.NUMBER
     blanks: frozenset[str] = frozenset()  # the words that were read as missing
-    decimal: str = ""
+    decimal: str = ""  # the mark that they were written with, if any had one
 
-    def take(self, rows: Flags | slice) -> "Values":
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: Flags | Ints) -> "Values":
         return replace(self, values=self.values[rows])
+
+    def text(self, row: int) -> str:
+        return as_words(self.take(np.array([row]))).text(0)
 
 
 @dataclass(frozen=True)
@@ -54,69 +58,39 @@ class Words:
         encoded = cells.dictionary_encode()
         words = Words(encoded.dictionary, encoded.indices.to_numpy())
         trimmed = pc.utf8_trim_whitespace(words.texts)
-        if trimmed.equals(words.texts):
-            return words
-        words_left = Words.of(trimmed)
-        return Words(words_left.texts, words_left.codes[words.codes])
+        return words if trimmed.equals(words.texts) else Words.coded(trimmed, words.codes)
+
+    @staticmethod
+    def coded(texts: Texts, codes: NDArray[Any]) -> "Words":
+        """From texts that may repeat or have outer spaces."""
+        words = Words.of(texts)
+        return Words(words.texts, words.codes[codes])
+
+    def __len__(self) -> int:
+        return len(self.codes)
 
     @cached_property
     def counts(self) -> Ints:
         return np.bincount(self.codes, minlength=len(self.texts))
 
-    def take(self, rows: Flags | slice) -> "Words":
+    def take(self, rows: Flags | Ints) -> "Words":
         kept = Words(self.texts, self.codes[rows])
         used = kept.counts > 0
         return Words(self.texts.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[kept.codes])
 
+    def text(self, row: int) -> str:
+        return str(self.texts[int(self.codes[row])].as_py())
+
     def by_row(self, per_text: NDArray[Item]) -> NDArray[Item]:
         return per_text.take(self.codes)
 
-    def error(self, offending: Flags, problem: str) -> CellError:
-        """An error at the first row that has one of the flagged texts."""
-        row = int(self.by_row(offending).argmax())
-        return CellError(row, self.texts[int(self.codes[row])].as_py(), problem)
-
-    @staticmethod
-    def merge(parts: Sequence["Words"]) -> "Words":
-        if len(parts) == 1:
-            return parts[0]
-        pooled = Words.of(pa.concat_arrays([part.texts for part in parts]))
-        starts = np.cumsum([0] + [len(part.texts) for part in parts])
-        codes = [pooled.codes[at:][part.codes] for at, part in zip(starts, parts, strict=False)]
-        return Words(pooled.texts, np.concatenate(codes))
+    def error(self, is_bad: Flags, *problem: Part) -> CellError:
+        """For the first row that has one of these texts."""
+        row = int(self.by_row(is_bad).argmax())
+        return CellError(row, self.text(row), *problem)
 
 
 Cells: TypeAlias = Values | Words
-
-
-class Gatherer:
-    """Joins the pieces of a column. They make a whole only if all are of one form."""
-
-    def __init__(self) -> None:
-        self._words: list[Words] = []
-        self._bytes = bytearray()  # grows in place, so the values are never held twice
-        self._values = Values(np.zeros(0))
-
-    @property
-    def has_words(self) -> bool:
-        return bool(self._words)
-
-    @property
-    def has_values(self) -> bool:
-        return bool(self._bytes)
-
-    def add(self, piece: Cells) -> None:
-        if isinstance(piece, Words):
-            self._words.append(piece)
-        else:
-            self._bytes += piece.values.data
-            blanks = self._values.blanks | piece.blanks
-            self._values = Values(self._values.values, piece.kind, blanks, piece.decimal)
-
-    def cells(self, worded: bool) -> Cells:
-        if worded:
-            return Words.merge(self._words or [Words.of(pa.array([], TEXT))])
-        return replace(self._values, values=np.frombuffer(self._bytes, np.float64))
 
 
 def flags(answers: Any) -> Flags:
@@ -137,16 +111,38 @@ def missing_values(texts: Texts, na: Sequence[str] = ()) -> Flags:
     return among(texts, (*MISSING_WORDS, *MISSING_MARKS, *na))
 
 
+def bytes_of(texts: Texts) -> tuple[NDArray[np.uint8], Ints]:
+    """All their bytes, and where each text starts and the last one ends."""
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset)
+    codes = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
+    return codes, bounds - bounds[0] if bounds[0] else bounds
+
+
+def concatenated(parts: Sequence[Cells]) -> Cells:
+    plain = [part for part in parts if isinstance(part, Values)]
+    if len(plain) == len(parts):
+        values = np.concatenate([part.values for part in plain])
+        blanks = frozenset().union(*(part.blanks for part in plain))
+        return Values(values, plain[0].kind, blanks, max(part.decimal for part in plain))
+    words = list(map(as_words, parts))
+    pooled = pa.concat_arrays([part.texts for part in words]).dictionary_encode()
+    codes = np.split(pooled.indices.to_numpy(), np.cumsum([len(part.texts) for part in words]))
+    return Words(pooled.dictionary, np.concatenate(list(map(Words.by_row, words, codes))))
+
+
 def as_words(cells: Cells) -> Words:
     """Values as a program would have written them."""
     if isinstance(cells, Words):
         return cells
     encoded = pa.array(cells.values).dictionary_encode()
     distinct = encoded.dictionary.to_numpy()
-    if cells.kind is Kind.NUMBER:
+    if cells.kind is Kind.NUMBER and (np.abs(distinct) < 1e15).all() and not (distinct % 1).any():
+        texts = pa.array(distinct.astype(np.int64)).cast(TEXT)
+    elif cells.kind is Kind.NUMBER:
         texts = [repr(value + 0.0).removesuffix(".0") for value in distinct.tolist()]
     else:
         moments = distinct.astype("datetime64[us]").astype(object)
         texts = [str(moment).removesuffix(" 00:00:00") for moment in moments]
-    words = Words.of(pc.if_else(np.isnan(distinct), "", pa.array(texts, TEXT)))
-    return Words(words.texts, words.codes.take(encoded.indices.to_numpy()))
+    written = pc.if_else(np.isnan(distinct), "", pa.array(texts, TEXT))
+    return Words.coded(written, encoded.indices.to_numpy())

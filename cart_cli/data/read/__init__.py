@@ -1,0 +1,1 @@
+"""From files, pipes and frames to pieces of whole rows."""

@@ -1,0 +1,63 @@
+"""Where the rows of a table end, and the empty lines and footnotes under it begin."""
+
+import re
+from collections.abc import Sequence
+
+from cart_cli.data.names import shown
+from cart_cli.phrases import Message
+
+MOST_LINES = 100
+NOTE_OPENING = re.compile(
+    r"[*†‡#©]+ ?\w.* \w|# |[(\[]\w{1,2}[)\]] \w|\(\d+ rows?\b"
+    r"|(?i:(?:data )?sources?|notes?|quellen?)\b ?:"
+    r"|(?i:generated|exported|printed|downloaded|created|(?:last )?updated)"
+    r"(?: (?:on|at|by|from) |:)"
+)
+
+
+def first_note(tail: Sequence[tuple[str, bool]]) -> int:
+    """How many of a table's last lines are still data.
+
+    Each line is given as its only text, and whether it is padded to the table's width. Such a
+    line may be a row of blanks with a name, so it has to read like a note or follow a gap.
+    """
+    n_rows = 0
+    for at, (text, is_padded) in enumerate(tail):
+        is_prose = " " in text and any(map(str.isalpha, text))
+        if NOTE_OPENING.match(text) or (is_prose and (at > n_rows or not is_padded)):
+            break
+        if text:
+            n_rows = at + 1
+    return n_rows
+
+
+def end_of_data(data: bytes, delimiter: str, header: Sequence[str]) -> int:
+    """In CSV that ends with a whole row."""
+    empty = f" \t\r\n{delimiter}".encode() + b'"' * (len(header) > 1)
+    end = _end_of_line(data, len(data.rstrip(empty)))
+    # In a sentence, a comma has a space after it. That tells nothing if the header's have too.
+    is_spaced = delimiter not in ",;" or any(name.startswith(" ") for name in header)
+    separator = re.compile(re.escape(delimiter) + ("" if is_spaced else r"(?! \D)(?! \d{4}\b)"))
+    tail: list[tuple[str, bool]] = []
+    ends = [end]
+    while len(header) > 1 and ends[-1] and len(tail) < MOST_LINES:
+        before = data[max(ends[-1] - 5_000, 0) : ends[-1]].splitlines(keepends=True)
+        line = before[-1].decode(errors="replace")
+        text = line.rstrip(f" \t\r\n{delimiter}")
+        is_one_cell = re.fullmatch(r'"(?:[^"]|"")*"', text)
+        if not is_one_cell and (separator.search(text) or text.count('"') % 2):
+            break
+        is_padded = line.count(delimiter) >= len(header) - 1
+        tail.append((text.strip(' "'), is_padded))
+        ends.append(ends[-1] - len(before[-1]))
+    return ends[-1 - first_note(tail[::-1])]
+
+
+def skipped_notes(place: str, texts: Sequence[str]) -> Message:
+    what = "is a note under the table, so it is" if len(texts) == 1 else "starts notes that are"
+    return Message([f"{place} {what} skipped: {shown(texts[0])}."])
+
+
+def _end_of_line(data: bytes, at: int) -> int:
+    found = re.compile(rb"\r\n|\r|\n").search(data, at)
+    return 0 if not at else found.end() if found else len(data)

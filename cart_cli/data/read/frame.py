@@ -1,0 +1,116 @@
+"""A DataFrame's columns as cells, so that they mean what they would in a file."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from cart_cli.arrays import Ints
+from cart_cli.data.cells.dates import microseconds
+from cart_cli.data.cells.forms import TEXT, Cells, Texts, Values, Words, as_words
+from cart_cli.data.cells.numbers import EXACT_BELOW
+from cart_cli.data.read.pieces import Origin, Piece, Sought, TableFile
+from cart_cli.data.schema import Column, Kind, LabelType
+
+LABEL = "the DataFrame"
+FRACTIONAL = ("floating", "mixed-integer-float", "decimal")
+LABEL_TYPES = {
+    "boolean": LabelType.BOOLEAN,
+    "integer": LabelType.INTEGER,
+    "datetime64": LabelType.DATE,
+    **dict.fromkeys(FRACTIONAL, LabelType.FLOAT),
+}
+
+
+class TypedPiece(Piece):
+    """Rows whose columns have types, as those of a frame, a Parquet file or a workbook do."""
+
+    def series(self, positions: Sequence[int]) -> list[pd.Series]:
+        raise NotImplementedError
+
+    def cells(self, wanted: Mapping[int, Column | None], as_text: Collection[int]) -> list[Cells]:
+        found = zip(wanted, map(cells_of, self.series(list(wanted))), strict=True)
+        return [as_words(cells) if at in as_text else cells for at, cells in found]
+
+    def texts(self, positions: Sequence[int]) -> list[Texts]:
+        return [texts_of(column) for column in self.series(positions)]
+
+    def arrays(self, positions: Sequence[int], as_text: Collection[int]) -> list[Any]:
+        return [pa.array(column) for column in self.series(positions)]
+
+
+class FramePiece(TypedPiece):
+    origin = Origin((LABEL,), "row")
+    has_fixed_rows = True
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self._frame = frame
+
+    @property
+    def lines(self) -> Ints:
+        return np.arange(len(self._frame))
+
+    def series(self, positions: Sequence[int]) -> list[pd.Series]:
+        return [self._frame.iloc[:, position] for position in positions]
+
+
+def open_frame(frame: pd.DataFrame, sought: Sought) -> TableFile:
+    return typed_file(LABEL, frame, [FramePiece(frame)], sought)
+
+
+def typed_file(
+    label: str, sample: pd.DataFrame, pieces: Sequence[Piece], sought: Sought
+) -> TableFile:
+    """`sample` has the types of the columns, and their names unless they are just numbered."""
+    header = tuple(map(str, sample.columns))
+    is_numbered = header == tuple(map(str, range(len(header))))
+    if is_numbered and (sought.options.no_header or sought.headerless):
+        header = sought.numbered_names(len(header), label)
+    declared = {
+        at: tuple(texts_of(pd.Series(dtype.categories)).to_pylist()) if dtype.ordered else ()
+        for at, dtype in enumerate(sample.dtypes)
+        if isinstance(dtype, pd.CategoricalDtype)
+    }
+    return TableFile(label, header, pieces, declared=declared, sample=sample)
+
+
+def label_type_of(column: pd.Series) -> LabelType:
+    held = column.cat.categories if column.dtype.name == "category" else column.dropna()
+    return LABEL_TYPES.get(pd.api.types.infer_dtype(held), LabelType.TEXT)
+
+
+def cells_of(column: pd.Series) -> Cells:
+    if column.dtype == object and pd.api.types.infer_dtype(column) in FRACTIONAL:
+        column = pd.to_numeric(column)
+    kind = column.dtype.kind
+    if column.dtype == np.float64:
+        return Values(column.to_numpy())
+    if kind in "fiu":
+        values = column.to_numpy(np.float64, na_value=np.nan)
+        if kind == "f" or not (np.abs(values) >= EXACT_BELOW).any():
+            return Values(values)
+    elif kind == "M":
+        return Values(microseconds(column), Kind.DATE)
+    elif kind == "m":
+        return Values(column.dt.total_seconds().to_numpy(np.float64, na_value=np.nan))
+    elif kind == "b" or isinstance(column.dtype, pd.CategoricalDtype):
+        codes, distinct = pd.factorize(column)  # a missing cell has the code -1
+        texts = [_as_text(pd.Series(distinct)), pa.array([""] * bool((codes < 0).any()), TEXT)]
+        return Words.coded(pa.concat_arrays(texts), codes)
+    return Words.of(_as_text(column))
+
+
+def texts_of(column: pd.Series) -> Texts:
+    if column.dtype.kind in "fM":
+        words = as_words(cells_of(column))
+        return words.texts.take(words.codes)
+    return _as_text(column)
+
+
+def _as_text(column: pd.Series) -> Texts:
+    if isinstance(column.dtype, pd.ArrowDtype) and column.dtype.kind != "U":
+        column = pd.Series(column.tolist(), dtype=object)
+    texts = pa.array(column.astype("str"), TEXT).fill_null("")
+    return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts

@@ -1,0 +1,1 @@
+"""What `predict` writes: the rows of its input, and the added columns."""
