@@ -13,7 +13,7 @@ import cart_cli
 # A module belongs to the longest name that it starts with, and imports only from there or below.
 LAYERS = [
     ["", "__main__", "model.storage"],  # entry points
-    ["cli"],
+    ["cli", "estimator"],
     ["api"],
     ["render", "cluster"],
     ["model"],
@@ -29,7 +29,9 @@ MAY_IMPORT = {
     "numba": ("core.fast",),
     "joblib": ("model",),
     "pyarrow": ("data", "cluster"),
-    "pandas": ("data", "cluster"),
+    "pandas": ("data", "cluster", "api", "estimator"),
+    "sklearn": ("estimator",),
+    "resvg_py": ("render.pictures.png",),
 }
 
 
