@@ -20,12 +20,20 @@ TIE = 1e-11
 # A side lighter than this share of its node is lost in the rounding of the other side.
 LIGHTEST = 1e-13
 NO_GAIN = -math.inf
+LEAST_RATE = 1e-300  # keeps the deviance finite where a fold had no events to learn from
 
-GINI, ENTROPY, VARIANCE = range(3)
+GINI, ENTROPY, VARIANCE, POISSON = range(4)
 
 
 def squared_error(actual: "Floats", predicted: "Floats") -> "Floats":
     return (actual - predicted) ** 2
+
+
+def poisson_deviance(actual: "Floats", predicted: "Floats") -> "Floats":
+    import numpy as np
+
+    log_ratio = np.log(np.maximum(actual, LEAST_RATE)) - np.log(np.maximum(predicted, LEAST_RATE))
+    return np.asarray(2 * (np.maximum(actual, 0) * log_ratio - (actual - predicted))).clip(0)
 
 
 class Criterion(NamedTuple):
@@ -50,6 +58,9 @@ CRITERIA = {
         Criterion("gini", GINI, True, "Gini impurity"),
         Criterion("entropy", ENTROPY, True, "entropy (bits)", takes_logarithms=True),
         Criterion("variance", VARIANCE, False, "variance", score="rmse"),
+        Criterion(
+            "poisson", POISSON, False, "deviance", poisson_deviance, "deviance", of_rates=True
+        ),
     )
 }
 
@@ -99,6 +110,23 @@ def variance(amounts: "Floats", weights: "Floats", weight: float) -> float:
 
 
 @kernel
+def poisson(amounts: "Floats", weights: "Floats", weight: float, mean: float) -> float:
+    """The mean deviance, from what `variance` takes."""
+    total = 0.0
+    for row in range(len(amounts)):
+        total += _deviance(amounts[row], mean * (weights[row] if len(weights) else 1.0))
+    return total / weight
+
+
+@kernel
+def _deviance(excess: float, expected: float) -> float:
+    """Of finding `excess` more events than expected."""
+    if expected <= 0 or excess / expected <= -1:
+        return 2 * max(expected, 0.0)
+    return 2 * ((expected + excess) * math.log1p(excess / expected) - excess)
+
+
+@kernel
 def class_impurity(criterion: int, sums: "Floats", weight: float) -> float:
     if criterion == GINI:
         return gini(sums, weight)
@@ -113,6 +141,8 @@ def number_impurity(
 ) -> float:
     if criterion == VARIANCE:
         return variance(amounts, weights, weight)
+    if criterion == POISSON:
+        return poisson(amounts, weights, weight, mean)
     raise NotImplementedError
 
 
@@ -141,7 +171,20 @@ def gain(node: Node, rows: int, weight: float, sums: "Floats") -> float:
                 total += _surprise(sums[k], share * weight)
                 total += _surprise(node.sums[k] - sums[k], share * other_weight)
         return total / node.weight
+    if node.criterion == POISSON:
+        return _poisson_gain(node, weight, sums[0] - node.sums[0] * (weight / node.weight))
     raise NotImplementedError
+
+
+@kernel
+def _poisson_gain(node: Node, weight: float, excess: float) -> float:
+    left, right = node.mean * weight, node.mean * (node.weight - weight)
+    eventless = min(left + excess, right - excess) < LIGHTEST * node.rows * (left + right)
+    # By custom, no side is left without events. Under the guard one may be: some groups truly
+    # have none, and pruning removes those that have none by chance.
+    if eventless and not node.bit_price:
+        return NO_GAIN
+    return (_deviance(excess, left) + _deviance(-excess, right)) / node.weight
 
 
 @kernel
@@ -157,6 +200,9 @@ def beats(node: Node, challenger: float, holder: float) -> bool:
 @kernel
 def noise_gain(criterion: int, impurity: float, mean: float) -> float:
     """About what one free choice gains from noise alone, times the node's rows."""
+    if criterion == POISSON and mean > 0:
+        # The variance over the mean. The deviance alone is far below that when events are rare.
+        return impurity / 2 + mean * math.expm1(impurity / (2 * mean))
     return 1.0 if criterion == ENTROPY else impurity
 
 
@@ -173,6 +219,8 @@ def least_excess(node: Node, to_beat: float) -> float:
     if node.criterion == ENTROPY:  # which gains no more than chi-squared
         share = node.sums[1] / node.weight
         return float(to_beat * share * (1 - share) * math.log(2))
+    if node.criterion == POISSON:  # as log(1 + x) <= x, a deviance is <= 2 * excess**2 / expected
+        return to_beat * node.mean / 2
     return NO_GAIN
 
 

@@ -3,9 +3,13 @@
 from typing import Any
 
 from cart_cli.arrays import Floats, Ints
+from cart_cli.core.criteria import LEAST_RATE, Criterion, noise_gain
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.kernel import kernel
 from cart_cli.core.tree import LEAF, Tree
+
+# Shrinkage of this strength credits a small side that has no events with about half of one.
+EVENTLESS_STRENGTH = 2.0
 
 
 def shrink(tree: Tree, strength: float, bounds: tuple[float, float], engine: Engine) -> Floats:
@@ -42,3 +46,32 @@ def shrink_steps(
             for k in range(n_outputs):
                 above, below = node * n_outputs + k, child * n_outputs + k
                 predicted[below] = predicted[above] + share * (observed[below] - observed[above])
+
+
+def shrink_rates(tree: Tree, strength: float, criterion: Criterion, engine: Engine) -> Floats:
+    """A split multiplies the rate, and rests on events rather than rows. No rate comes out as 0."""
+    rates = tree.observed[:, 0].copy()
+    if strength or not rates.all():
+        # Measured by their own noise, events count the same whatever the target's unit.
+        noise = noise_gain(criterion.code, tree.impurity[0], rates[0]) / tree.rows[0]
+        unit = float(noise * tree.weight[0])
+        arguments = (tree.right, tree.weight, tree.observed.ravel(), float(strength), unit, rates)
+        engine.run(shrink_ratios, *arguments)
+    return rates.clip(LEAST_RATE)[:, None]
+
+
+@kernel
+def shrink_ratios(
+    right: Ints, exposure: Floats, observed: Floats, strength: float, unit: float, predicted: Floats
+) -> None:
+    for node in range(len(right)):
+        if right[node] == LEAF:
+            continue
+        left_events = observed[node] * exposure[node + 1]  # if the split made no difference
+        right_events = observed[node] * exposure[right[node]]
+        for child in (node + 1, right[node]):
+            predicted[child] = predicted[node]
+            if min(left_events, right_events) > 0:
+                doubt = strength if observed[child] else max(strength, EVENTLESS_STRENGTH)
+                share = trust(left_events, right_events, doubt * unit)
+                predicted[child] *= 1 - share + share * observed[child] / observed[node]

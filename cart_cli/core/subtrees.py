@@ -13,7 +13,7 @@ from cart_cli.core.fast.kernel import kernel
 from cart_cli.core.grow import Rules
 from cart_cli.core.prune import collapse_values, guarded_gains, prune, root_loss, split_gains
 from cart_cli.core.route import route
-from cart_cli.core.shrink import shrink
+from cart_cli.core.shrink import shrink, shrink_rates
 from cart_cli.core.tree import LEAF, Tree
 
 # From the root alone down to the whole tree. Short decimals, for typing as options.
@@ -76,7 +76,12 @@ class Subtrees:
     def at(self, complexity: float | None, strength: float) -> Tree:
         """With no complexity, the whole tree."""
         tree = self.tree if complexity is None else prune(self.tree, self._collapse, complexity)
-        return tree._replace(predicted=shrink(tree, strength, self._bounds, self._engine))
+        return tree._replace(predicted=self._predict(tree, strength))
+
+    def _predict(self, tree: Tree, strength: float) -> Floats:
+        if self._criterion.of_rates:
+            return shrink_rates(tree, strength, self._criterion, self._engine)
+        return shrink(tree, strength, self._bounds, self._engine)
 
     def losses(self, tally: Tally, strengths: Floats, complexities: Floats) -> Losses:
         """No row is routed again: a node is a leaf over one stretch of the falling complexities,
@@ -102,7 +107,7 @@ class Subtrees:
 
         def score(part: slice) -> None:
             for i in range(part.start, part.stop):
-                predicted = shrink(tree, strengths[i], self._bounds, self._engine)[nodes]
+                predicted = self._predict(tree, strengths[i])[nodes]
                 change = self._criterion.loss(means, predicted).sum(axis=1) - at_root
                 loss[i] = (tally.loss + over_stretches(weight * change)).clip(0)
                 if len(root) > 1:

@@ -13,7 +13,7 @@ from cart_cli.core.fast.sorting import sorted_entries
 from cart_cli.core.grow import Rules, grow
 from cart_cli.core.tree import LEAF
 
-GINI, ENTROPY, VARIANCE = (CRITERIA[name] for name in ("gini", "entropy", "variance"))
+GINI, ENTROPY, VARIANCE, POISSON = CRITERIA.values()
 
 
 def random_table(seed, n_rows=None):
@@ -33,6 +33,17 @@ def random_table(seed, n_rows=None):
     weights = rng.uniform(0.1, 5, n_rows) if rng.random() < 0.5 else None
     table = Dataset(values, n_levels, np.zeros(len(values)), y, n_classes, weights)
     return table, (GINI, ENTROPY)[rng.choice(2)] if n_classes else VARIANCE
+
+
+def random_rates(seed, n_rows=None):
+    """Rare events, common ones, or heavy-tailed amounts; over exposures of any size, or none."""
+    table, rng = random_table(seed, n_rows)[0], np.random.default_rng(seed)
+    exposure = 10 ** rng.uniform(-4, 1, len(table.y)) if seed % 4 else np.ones(len(table.y))
+    y = rng.poisson((0.3, 4, 1)[seed % 3] * (1 + (table.values[0] > 0))) * 1.0
+    y[0] += 1
+    y *= rng.lognormal(3, 2, len(y)) if seed % 3 == 2 else 1
+    roles = {"exposure": exposure} if seed % 4 else {}
+    return table._replace(y=y, n_classes=0, weights=None, roles=roles).as_rates()
 
 
 def frame_of(table):
@@ -60,6 +71,8 @@ def cost(table, criterion, rows):
     y, weights = table.y[rows], weights_of(table)[rows]
     if criterion == VARIANCE:
         return (weights * (y - np.average(y, weights=weights)) ** 2).sum()
+    if criterion == POISSON:
+        return 2 * (weights * y)[y > 0] @ np.log(y[y > 0] / np.average(y, weights=weights))
     shares = np.bincount(y.astype(int), weights) / weights.sum()
     shares = shares[shares > 0]
     impurity = 1 - (shares**2).sum() if criterion == GINI else -(shares * np.log2(shares)).sum()
@@ -82,11 +95,11 @@ def every_split(table, rows):
                 yield np.isin(x, side) | np.isnan(x)
 
 
-def least_cost(table, criterion, rows, min_leaf=1):
+def least_cost(table, criterion, rows, min_leaf=1, allows=lambda left, right: True):
     costs = [
         cost(table, criterion, rows[left]) + cost(table, criterion, rows[~left])
         for left in every_split(table, rows)
-        if min(left.sum(), (~left).sum()) >= min_leaf
+        if min(left.sum(), (~left).sum()) >= min_leaf and allows(rows[left], rows[~left])
     ]
     return min(costs, default=None)
 
