@@ -54,7 +54,7 @@ class ClusterFrontier:
         self._summary = summary
         return summary
 
-    def search(self, nodes: Ints) -> tuple[Splits, Floats]:
+    def search(self, nodes: Ints, limits: Floats) -> tuple[Splits, Floats]:
         cluster, table = self._cluster, self._table
         planned = self._rounds(nodes)
         shared = (table.binning, cluster.shared(planned))
@@ -69,7 +69,7 @@ class ClusterFrontier:
                 rounds.search,
                 cluster.merged(rounds.merge, sent.pop(0)),
                 table.binning,
-                nodes=self._described(each.nodes),
+                nodes=self._described(each.nodes, limits),
             )
             for each in planned
         ]
@@ -96,7 +96,7 @@ class ClusterFrontier:
                     planned.append(Round(some, self._moments.mean[some], is_large))
         return planned
 
-    def _described(self, nodes: Ints) -> Nodes:
+    def _described(self, nodes: Ints, limits: Floats) -> Nodes:
         moments, summary = self._moments.take(nodes), self._summary
         blank = Nodes.blank(self._rules, self._table.grid.n_sums, 0 * nodes, moments.rows)
         return blank._replace(
@@ -105,4 +105,5 @@ class ClusterFrontier:
             squared_weights=moments.squared_weights,
             impurity=summary.impurity[nodes],
             mean=moments.mean,
+            limits=limits[nodes].ravel() if len(limits) else blank.limits,
         )

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cart_cli.core.fast.kernel import kernel
 
 if TYPE_CHECKING:
-    from cart_cli.arrays import Floats
+    from cart_cli.arrays import Floats, Ints
 
 # Gains that differ by less than this share of the node's impurity are a tie.
 TIE = 1e-11
@@ -77,10 +77,13 @@ class Node(NamedTuple):
     rows: int
     weight: float
     sums: "Floats"
-    mean: float  # for regression
+    mean: float  # 0 for classes
     impurity: float
     longest_step: float  # no row moves a sum further than this from its fair part
     bit_price: float  # what the guard charges for each bit that it takes to name a subset
+    # Both are explained in monotone.py, and are empty if no column is monotone.
+    limits: "Floats"
+    directions: "Ints"
 
 
 @kernel
@@ -190,6 +193,19 @@ def _poisson_gain(node: Node, weight: float, excess: float) -> float:
 @kernel
 def _surprise(found: float, expected: float) -> float:
     return found * math.log2(found / expected) if found > 0 else 0.0
+
+
+@kernel
+def divergence(criterion: int, mean: float, value: float) -> float:
+    """What predicting `value` adds to the impurity of rows with this mean. For two classes, both
+    are shares of one of them."""
+    if criterion in (GINI, VARIANCE):
+        return (mean - value) * (mean - value) * (2 if criterion == GINI else 1)
+    if criterion == ENTROPY:
+        return _surprise(mean, max(value, TIE)) + _surprise(1 - mean, max(1 - value, TIE))
+    if criterion == POISSON:
+        return _deviance(mean - value, value)
+    raise NotImplementedError
 
 
 @kernel

@@ -9,7 +9,8 @@ import numpy as np
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.best_first import BestFirst
 from cart_cli.core.criteria import TIE, Criterion
-from cart_cli.core.split import LEAF, Splits
+from cart_cli.core.monotone import directions_of, limits_below
+from cart_cli.core.split import LEAF, Split, Splits
 from cart_cli.core.tree import Summary, Tree
 
 
@@ -22,8 +23,13 @@ class Rules(NamedTuple):
     min_split: int = 2
     min_gain: float = 0.0
     min_impurity: float = 0.0
+    first: Split | None = None  # the root's, if a person chose it. No other rule can stop it
+    directions: tuple[int, ...] = ()  # of each column, if any is monotone
+    limits: tuple[float, float] = (-math.inf, math.inf)  # the root's, in that case
 
     def may_split(self, nodes: Summary, depth: int) -> Flags:
+        if self.first and not depth:
+            return np.array([True])
         mixed = (nodes.impurity > 0) & (nodes.impurity * (1 + TIE) >= self.min_impurity)
         large = nodes.rows >= max(self.min_split, 2 * self.min_leaf)
         return mixed & large & (depth < min(self.max_depth, (self.max_leaves or math.inf) - 1))
@@ -39,8 +45,9 @@ class Frontier(Protocol):
 
     def summarise(self) -> Summary: ...
 
-    def search(self, nodes: Ints) -> tuple[Splits, Floats]:
-        """The best split of each of these nodes, and its gain."""
+    def search(self, nodes: Ints, limits: Floats) -> tuple[Splits, Floats]:
+        """The best split of each of these nodes, and its gain. `limits` has the low and high of
+        every node in the frontier, or is empty if no column is monotone."""
 
     def divide(self, nodes: Ints, splits: Splits) -> None:
         """Applies any splits to these nodes. Their children, left then right, are the new
@@ -54,18 +61,29 @@ def grow(
     summaries = [frontier.summarise()]
     divided: list[tuple[Ints, Splits]] = []
     best_first = BestFirst(rules.max_leaves, summaries[0])
+    limits = np.array([rules.limits] if rules.directions else [])
     while len(nodes := np.flatnonzero(rules.may_split(summaries[-1], len(divided)))):
-        rows, weight, impurity, _ = summaries[-1]
+        rows, weight, impurity, observed = summaries[-1]
         on_search(int(rows[nodes].sum()))
-        splits, gains = frontier.search(nodes)
+        if rules.first and not divided:
+            splits, gains = Splits.of([rules.first]), np.array([np.inf])
+        else:
+            splits, gains = frontier.search(nodes, limits)
         chosen = np.flatnonzero(gains >= rules.min_gain - TIE * impurity[nodes])
         chosen = chosen[best_first.admit(nodes[chosen], (gains * weight[nodes])[chosen])]
         if not len(chosen):
             break
-        divided.append((nodes[chosen], splits.take(chosen)))
-        frontier.divide(*divided[-1])
+        nodes, splits = nodes[chosen], splits.take(chosen)
+        divided.append((nodes, splits))
+        frontier.divide(nodes, splits)
         summaries.append(frontier.summarise())
-    return best_first.cut(_assemble(summaries, divided))
+        if rules.directions:
+            values = observed[nodes, -1], summaries[-1].observed[:, -1].reshape(-1, 2)
+            direction = directions_of(splits, rules.directions)
+            limits = limits_below(limits[nodes], direction, *values).reshape(-1, 2)
+    tree = _assemble(summaries, divided)
+    tree.forced[0] = rules.first is not None
+    return best_first.cut(tree.with_default_sides().with_empty_nodes_filled())
 
 
 def _assemble(summaries: list[Summary], divided: list[tuple[Ints, Splits]]) -> Tree:
@@ -78,7 +96,7 @@ def _assemble(summaries: list[Summary], divided: list[tuple[Ints, Splits]]) -> T
         split_of[place[nodes]] = n_splits + np.arange(len(nodes))
         n_splits += len(nodes)
     made = Splits.joined([Splits.of([]), *(splits for _, splits in divided)])
-    return Tree.of(made.or_leaves(split_of), summary).with_default_sides()
+    return Tree.of(made.or_leaves(split_of), summary)
 
 
 def _preorder_places(widths: list[int], parents: list[Ints]) -> list[Ints]:

@@ -22,7 +22,7 @@ def split_gains(tree: Tree) -> Floats:
     """How much each split lowers the tree's impurity, as a share of the root's. 0 for a leaf."""
     cost = tree.impurity * (tree.weight / tree.weight[0])
     gains, inner = np.zeros(tree.n_nodes), tree.inner()
-    gains[inner] = (cost[inner] - cost[inner + 1] - cost[tree.right[inner]]) / cost[0]
+    gains[inner] = (cost[inner] - cost[inner + 1] - cost[tree.right[inner]]) / (cost[0] or 1)
     gains[inner[gains[inner] * cost[0] <= TIE * cost[inner]]] = 0
     return gains
 
@@ -34,7 +34,7 @@ def guarded_gains(tree: Tree, criterion: Criterion) -> Floats:
     left, right = inner + 1, tree.right[inner]
     for side in (left, right):
         apart = criterion.loss(tree.observed[side], tree.observed[inner]).sum(axis=1)
-        gains[inner] += tree.weight[side] / tree.weight[0] * apart / root_loss(tree)
+        gains[inner] += tree.weight[side] / tree.weight[0] * apart / (root_loss(tree) or 1)
     gains[inner] *= trust(tree.rows[left], tree.rows[right], HALF_TRUSTED_ROWS)
     return gains
 
@@ -46,8 +46,9 @@ def root_loss(tree: Tree) -> float:
 
 
 def collapse_values(tree: Tree, gains: Floats, engine: Engine) -> Floats:
-    """For each node, the complexity from which on its split is cut. Never above its parent's."""
-    collapse = gains.copy()
+    """For each node, the complexity from which on its split is cut. Never above its parent's.
+    It is infinite for a forced split, and so for those that lead to it."""
+    collapse = np.where(tree.forced, np.inf, gains)
     count, first, second, below = np.full((4, tree.n_nodes), _NONE)
     engine.run(pool_gains, tree.right, collapse, count, first, second, below)
     return collapse * (1 - TIE)  # a tie is cut

@@ -12,23 +12,15 @@ from cart_cli.core.tree import Summary, Tree
 
 
 def refit(tree: Tree, dataset: Dataset, criterion: Criterion) -> Tree:
-    """The same splits, with the figures of these rows. A node that none reaches has its parent's
-    mean or class shares."""
+    """The same splits, with the figures of these rows."""
     leaves = route(tree, dataset.values, len(dataset.y))
     moments = Moments.of(leaves, tree.n_nodes, dataset, criterion)
-    inner, depths = tree.inner(), tree.depths()
-    inner = inner[np.argsort(depths[inner], kind="stable")]
-    by_depth = np.split(inner, np.flatnonzero(np.diff(depths[inner])) + 1)
-    for nodes in reversed(by_depth):
+    for nodes in reversed(tree.inner_by_depth()):
         both = moments.take(nodes + 1).merged(moments.take(tree.right[nodes]), criterion)
         for field, totals in zip(moments, both, strict=True):
             field[nodes] = totals
     summary = moments.summary(criterion)
-    for nodes in by_depth:
-        for children in (nodes + 1, tree.right[nodes]):
-            empty = summary.rows[children] == 0
-            summary.observed[children[empty]] = summary.observed[nodes[empty]]
-    return tree._replace(**summary._asdict(), predicted=summary.observed)
+    return tree._replace(**summary._asdict(), predicted=summary.observed).with_empty_nodes_filled()
 
 
 class Moments(NamedTuple):

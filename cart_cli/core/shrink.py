@@ -41,7 +41,7 @@ def shrink_steps(
     for node in range(len(rows)):
         if right[node] == LEAF:
             continue
-        share = trust(rows[node + 1], rows[right[node]], strength)
+        share = trust(rows[node + 1], rows[right[node]], strength) if rows[node] else 0.0
         for child in (node + 1, right[node]):
             for k in range(n_outputs):
                 above, below = node * n_outputs + k, child * n_outputs + k

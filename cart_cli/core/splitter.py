@@ -8,6 +8,7 @@ import numpy as np
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.criteria import NO_GAIN, Node, beats, gain
 from cart_cli.core.fast.kernel import allocating_kernel, kernel
+from cart_cli.core.monotone import FREE, limited_gain
 
 MISSING = (1 << 31) - 1  # in place of a value's rank, bin or level
 EVERY_SUBSET_UP_TO = 10
@@ -58,25 +59,28 @@ def best_split(
         found, size = best_subset(node, groups, n_groups, has_missing, sums), 0
         missing_left = has_missing and groups.left[n_groups - 1]
     else:
-        found, size, missing_left = best_threshold(node, groups, n_groups, has_missing, sums)
+        direction = node.directions[column] if len(node.directions) else FREE
+        found, size, missing_left = best_threshold(node, direction, groups, n_groups, sums)
     return Candidate(found, column, size, missing_left) if beats(node, found, best.gain) else best
 
 
 @kernel
 def best_threshold(
-    node: Node, groups: Groups, n_groups: int, has_missing: bool, sums: Floats
+    node: Node, direction: int, groups: Groups, n_groups: int, sums: Floats
 ) -> tuple[float, int, bool]:
     """The gain, the number of groups below the threshold, and whether missing values go left."""
     last = n_groups - 1
     for group in range(n_groups):
         groups.order[group] = group
-    best, size = _best_prefix(node, groups, groups.order[:last], sums)
-    if has_missing:  # they came last, so were tried on the right. Now they join the first
+    best, size = _best_prefix(node, direction, groups, groups.order[:last], sums)
+    if (
+        groups.value[last] == MISSING
+    ):  # they came last, so were tried on the right. Now they join the first
         groups.rows[0] += groups.rows[last]
         groups.weight[0] += groups.weight[last]
         for k in range(len(sums)):
             groups.sums[k] += groups.sums[last * len(sums) + k]
-        other, other_size = _best_prefix(node, groups, groups.order[: last - 1], sums)
+        other, other_size = _best_prefix(node, direction, groups, groups.order[: last - 1], sums)
         if other_size and displaces(node, other, other_size, best, size):
             return other, other_size, True
     return best, size, False
@@ -118,7 +122,9 @@ def best_subset(
 
 
 @kernel
-def _best_prefix(node: Node, groups: Groups, order: Ints, sums: Floats) -> tuple[float, int]:
+def _best_prefix(
+    node: Node, direction: int, groups: Groups, order: Ints, sums: Floats
+) -> tuple[float, int]:
     """The best gain from sending the first few groups of `order` left, and how many that is."""
     best, best_size = NO_GAIN, 0
     rows, weight = 0, 0.0
@@ -127,6 +133,9 @@ def _best_prefix(node: Node, groups: Groups, order: Ints, sums: Floats) -> tuple
     for i in range(len(order)):
         rows, weight = _move(groups, order[i], 1, rows, weight, sums)
         found = gain(node, rows, weight, sums)
+        if len(node.limits):
+            is_free = direction == FREE or groups.value[order[i] + 1] == MISSING
+            found = limited_gain(node, FREE if is_free else direction, found, weight, sums)
         if beats(node, found, best):
             best, best_size = found, i + 1
     return best, best_size
@@ -136,7 +145,7 @@ def _best_prefix(node: Node, groups: Groups, order: Ints, sums: Floats) -> tuple
 def _keep_best_prefix(
     node: Node, groups: Groups, order: Ints, n_groups: int, best: float, charge: float, sums: Floats
 ) -> float:
-    found, size = _best_prefix(node, groups, order, sums)
+    found, size = _best_prefix(node, FREE, groups, order, sums)
     found -= charge
     if not beats(node, found, best):
         return best

@@ -11,6 +11,7 @@ from cart_cli.core.dataset import Dataset
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.kernel import kernel
 from cart_cli.core.grow import Rules
+from cart_cli.core.monotone import made_monotone
 from cart_cli.core.prune import collapse_values, guarded_gains, prune, root_loss, split_gains
 from cart_cli.core.route import route
 from cart_cli.core.shrink import shrink, shrink_rates
@@ -62,7 +63,7 @@ class Subtrees:
     def __init__(
         self, tree: Tree, rules: Rules, bounds: tuple[float, float], engine: Engine
     ) -> None:
-        self.tree, self._criterion = tree, rules.criterion
+        self.tree, self._criterion, self._directions = tree, rules.criterion, rules.directions
         self._guarded, self._bounds, self._engine = rules.guarded, bounds, engine
 
     @cached_property
@@ -80,8 +81,10 @@ class Subtrees:
 
     def _predict(self, tree: Tree, strength: float) -> Floats:
         if self._criterion.of_rates:
-            return shrink_rates(tree, strength, self._criterion, self._engine)
-        return shrink(tree, strength, self._bounds, self._engine)
+            predicted = shrink_rates(tree, strength, self._criterion, self._engine)
+        else:
+            predicted = shrink(tree, strength, self._bounds, self._engine)
+        return made_monotone(tree, predicted, self._directions) if self._directions else predicted
 
     def losses(self, tally: Tally, strengths: Floats, complexities: Floats) -> Losses:
         """No row is routed again: a node is a leaf over one stretch of the falling complexities,

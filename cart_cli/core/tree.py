@@ -70,14 +70,30 @@ class Tree(NamedTuple):
         """The nodes that are not leaves."""
         return np.flatnonzero(self.column != LEAF)
 
+    def inner_by_depth(self) -> list[Ints]:
+        inner, depths = self.inner(), self.depths()
+        inner = inner[np.argsort(depths[inner], kind="stable")]
+        return np.split(inner, np.flatnonzero(np.diff(depths[inner])) + 1)
+
     def with_default_sides(self) -> "Tree":
-        """What training did not see at a split goes to the heavier child, or else the left."""
+        """What training did not see at a split goes to the heavier child, or else the left.
+        A forced split keeps the sides that it was given."""
         inner = self.inner()
         larger = np.zeros(self.n_nodes, np.bool_)
         # The margin keeps rounding in the sums of weights from breaking a tie.
         larger[inner] = self.weight[inner + 1] >= self.weight[self.right[inner]] * (1 - 1e-11)
-        missing_left = np.where(self.saw_missing, self.missing_left, larger)
-        return self._replace(default_left=larger, missing_left=missing_left)
+        default_left = np.where(self.forced, self.default_left, larger)
+        missing_left = np.where(self.saw_missing | self.forced, self.missing_left, larger)
+        return self._replace(default_left=default_left, missing_left=missing_left)
+
+    def with_empty_nodes_filled(self) -> "Tree":
+        """A node that no row reaches gets its parent's mean or class shares."""
+        if self.rows.all():
+            return self
+        like, parents = np.arange(self.n_nodes), self.parents()
+        while len(empty := np.flatnonzero(self.rows[like] == 0)):
+            like[empty] = parents[like[empty]]
+        return self._replace(observed=self.observed[like], predicted=self.predicted[like])
 
     def parents(self) -> Ints:
         """Each node's parent. The root is its own."""

@@ -34,6 +34,7 @@ class SortedFrontier:
         # int32, so that more of it stays in the processor's cache.
         self._moved_to: Any = np.empty(entries.shape[1], np.int32)
         self._local = threading.local()
+        self._nodes: Nodes
         self._enter(np.array([0]), np.array([entries.shape[1]]))
 
     def summarise(self) -> Summary:
@@ -49,7 +50,8 @@ class SortedFrontier:
         observed = shares if classifies else nodes.mean[:, None]
         return Summary(sizes, nodes.weight, nodes.impurity, observed)
 
-    def search(self, nodes: Ints) -> tuple[Splits, Floats]:
+    def search(self, nodes: Ints, limits: Floats) -> tuple[Splits, Floats]:
+        self._nodes = self._nodes._replace(limits=limits.ravel())
         wanted = np.zeros(len(self._nodes.start), np.bool_)
         wanted[nodes] = True
         owners, found = self._scan(nodes, wanted)

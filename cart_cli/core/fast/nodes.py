@@ -28,11 +28,14 @@ class Nodes(NamedTuple):
     impurity: Floats
     mean: Floats
     longest_step: Floats
+    limits: Floats  # flat
+    directions: Ints
 
     @classmethod
     def blank(cls, rules: Rules, n_sums: int, start: Ints, end: Ints) -> "Nodes":
         settled = (rules.criterion.code, rules.min_leaf, rules.guarded, n_sums, start, end)
-        return cls(*settled, np.zeros(len(start) * n_sums), *np.zeros((5, len(start))))
+        figures = (np.zeros(len(start) * n_sums), *np.zeros((5, len(start))))
+        return cls._make([*settled, *figures, np.zeros(0), np.array(rules.directions, np.int64)])
 
 
 @kernel
@@ -49,6 +52,8 @@ def describe(nodes: Nodes, node: int) -> Node:
         impurity,
         nodes.longest_step[node],
         noise_gain(nodes.criterion, impurity, mean) / effective_rows if nodes.guarded else 0.0,
+        nodes.limits[2 * node : 2 * node + 2],
+        nodes.directions,
     )
 
 

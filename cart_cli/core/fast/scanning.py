@@ -10,6 +10,7 @@ from cart_cli.core.fast.partition import partition
 from cart_cli.core.fast.rows import SortedRows, Targets, add_rows, stretch
 from cart_cli.core.fast.screening import screen_many_sums, screen_one_sum
 from cart_cli.core.fast.sorting import RANK_SHIFT, ROW_MASK
+from cart_cli.core.monotone import FREE, limited_gain
 from cart_cli.core.splitter import MISSING, Candidate, Groups, best_split, displaces
 
 # Entries are searched as soon as this many have been moved, while they are still in the cache.
@@ -135,6 +136,9 @@ def _scan_thresholds(
             if at == len(walked) - 1:
                 break
             found = gain(node, len(head_start) + at + 1, weight, sums)
+            if len(node.limits):
+                direction = node.directions[column] if at + 1 < n_present else FREE
+                found = limited_gain(node, direction, found, weight, sums)
             if displaces(node, found, at + 1, best.gain, best.size):
                 best = Candidate(found, column, at + 1, missing_left > 0)
     return best
