@@ -8,6 +8,7 @@ import numpy as np
 
 from cart_cli.arrays import Flags, Ints
 from cart_cli.data.cells.forms import CellError, Cells, Values, as_words, concatenated
+from cart_cli.data.executor import Executor, Future
 from cart_cli.data.names import shown
 from cart_cli.data.read.pieces import Origin, Piece
 from cart_cli.data.schema import Column
@@ -67,8 +68,12 @@ def respelt(block: Block, piece: Piece, order: Sequence[int], positions: Collect
     return replace(block, cells=block.cells | {at: as_words(found[at]) for at in again})
 
 
-def joined_blocks(*blocks: Block) -> Block:
-    """Those of one file. It empties them, so that a column is held only once."""
-    positions = list(blocks[0].cells)
-    cells = {at: concatenated([block.cells.pop(at) for block in blocks]) for at in positions}
-    return Block(blocks[0].origin, np.concatenate([block.lines for block in blocks]), cells)
+def joined_blocks(blocks: Sequence[Block], run: Executor) -> Future:
+    """Those of one file, in this process. It empties them, so that a column is held only once."""
+    columns = {
+        at: run.submit(concatenated, parts=[block.cells.pop(at) for block in blocks])
+        for at in list(blocks[0].cells)
+    }
+    cells = dict(zip(columns, run.results(list(columns.values())), strict=True))
+    lines = np.concatenate([block.lines for block in blocks])
+    return run.shared(Block(blocks[0].origin, lines, cells))

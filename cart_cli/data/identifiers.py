@@ -1,6 +1,7 @@
 """Columns that name the rows or the entities behind them. A tree would only memorise those."""
 
 import re
+from functools import lru_cache
 
 from cart_cli.data.cells.forms import among, matching
 from cart_cli.data.cells.numbers import are_whole
@@ -35,9 +36,10 @@ def may_name_rows(name: str) -> bool:
     return bool(is_sign or ROW.fullmatch(_words(name))) or may_name_entities(name)
 
 
-def is_text_identifier(profile: Profile) -> bool:
+def is_text_identifier(name: str, profile: Profile) -> bool:
     filled = _filled(profile)
-    return filled.n_cells >= FEWEST_ROWS and len(filled.counts) >= NEARLY_ALL * filled.n_cells
+    fewest = 2 if name.startswith("Unnamed: ") else FEWEST_ROWS  # R's row names have no name
+    return filled.n_cells >= fewest and len(filled.counts) >= NEARLY_ALL * filled.n_cells
 
 
 def is_numbered_identifier(name: str, profile: Profile) -> bool:
@@ -73,6 +75,7 @@ def _filled(profile: Profile) -> Profile:
     return profile.only(~among(profile.distinct, MISSING_WORDS)) if profile.has_words else profile
 
 
+@lru_cache(maxsize=10_000)
 def _words(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     return " ".join(re.findall(r"[^\W_]+", spaced))

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from cart_cli.arrays import Flags
 from cart_cli.data.cells import dates, levels
 from cart_cli.data.cells.date_text import ORDERS
-from cart_cli.data.cells.forms import Texts, among, matching, missing_values
+from cart_cli.data.cells.forms import Texts, among, matching, missing_values, percentages
 from cart_cli.data.cells.number_text import unit_key
 from cart_cli.data.cells.numbers import Numbers, may_be_codes
 from cart_cli.data.cells.range_text import read_range
@@ -30,6 +30,7 @@ FEW_NAMES = 5  # so few of `2WD` and `4WD` are names, not amounts
 SAMPLE = 500
 MOST_RANGES = 1_000
 LIKE_A_DATE = r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(?:\D.*)?|.*\d:\d\d:\d\d.*"
+FRACTION = r"[-+]?(?:0?[.,]\d+|[01](?:[.,]0*)?)"
 MISTYPED = re.compile(r"-?(?=.*\d)[\d.,]*[OolI][\d.,]*")
 
 
@@ -82,10 +83,11 @@ def _mostly(words: Profile, pattern: str) -> bool:
 
 def _try_kind(kind: Kind, words: Profile, options: ReadOptions) -> Verdict | None:
     texts, counts, n_cells, unit = words.distinct, words.counts, words.n_cells, ""
-    if len(texts) > SAMPLE:  # a glance rules most kinds out
+    if len(texts) > SAMPLE:  # a glance decides most columns
         spread = np.searchsorted(np.cumsum(counts), np.linspace(1, n_cells, SAMPLE))
-        if _unreadable(kind, texts.take(spread), options).all():
-            return None
+        odd = _unreadable(kind, texts.take(spread), options)
+        if odd.all() or (kind is not Kind.NUMBER and not odd.any()):
+            return None if odd.all() else Verdict(kind)
     if kind is Kind.NUMBER:
         numbers = Numbers(texts)
         if (found := _unit_of(numbers, words)).kind is not kind:
@@ -175,18 +177,19 @@ def measured_column(name: str, verdict: Verdict, profile: Profile, options: Read
     if not profile.has_words:
         return replace(column, fractions=bool(0 < profile.size <= 1))
     words = present(profile, options)
-    n_percent = int(words.counts[matching(words.distinct, ".*%.*")].sum())
+    n_percent = int(words.counts[percentages(words.distinct)].sum())
     if 0 < n_percent < words.n_cells:
         notify(
             f"{shown(name)}: {n_percent:,} of {words.n_cells:,} numbers have a percent "
             "sign. 12% is read as 12, not 0.12: check that the others are on that scale."
         )
-    is_small = matching(words.distinct, r"[-+]?(?:0?[.,]\d+|[01](?:[.,]0*)?)")
+    few = words.distinct[:SAMPLE]
+    are_small = all(matching(part, FRACTION).all() for part in (few, words.distinct))
     return replace(
         column,
         percent=bool(n_percent),
         unit="%" if 0 < n_percent == words.n_cells else column.unit,
-        fractions=bool(is_small.any() and is_small.all()),
+        fractions=are_small and len(few) > 0,
     )
 
 
@@ -208,13 +211,12 @@ def remark_on_numbers(name: str, profile: Profile, options: ReadOptions) -> None
 def category_column(name: str, profile: Profile, options: ReadOptions) -> Column:
     column = levels.blank_words(name, profile.distinct, options)
     filled = profile.only(~among(profile.distinct, ("", *column.blanks)))
-    counts = dict(zip(filled.distinct.to_pylist(), filled.counts.tolist(), strict=True))
-    spellings = levels.spellings_of(counts, exact=False)
-    if exact := any(len(each) > 1 and levels.are_distinct(each) for each in spellings):
-        spellings = levels.spellings_of(counts, exact)
+    spellings = levels.spellings_of(filled.distinct, filled.counts, exact=False)
+    if exact := any(levels.are_distinct(each) for each in spellings if len(each) > 1):
+        spellings = levels.spellings_of(filled.distinct, filled.counts, exact)
     names = tuple([each[0] for each in spellings])
     column = replace(column, levels=names, spellings=spellings, exact=exact)
-    levels.remark_on_spellings(column, counts)
+    levels.remark_on_spellings(column, filled.distinct, filled.counts)
     return column
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from cart_cli.arrays import Floats
 from cart_cli.data.blocks import Block
-from cart_cli.data.cells.forms import CellError, Words, matching
+from cart_cli.data.cells.forms import CellError, Words, percentages
 from cart_cli.data.convert import ColumnReader
 from cart_cli.data.names import Names, shown
 from cart_cli.data.schema import Column, Kind
@@ -43,7 +43,7 @@ class Scales:
         if column.kind is not Kind.NUMBER or column.order or column.name in self._remarked:
             return
         if isinstance(cells, Words):
-            has_sign = cells.by_row(matching(cells.texts, ".*%.*"))
+            has_sign = cells.by_row(percentages(cells.texts))
         elif column.percent:
             has_sign = np.zeros(len(values), bool)
         else:

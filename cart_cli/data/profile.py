@@ -70,6 +70,8 @@ class Profile(NamedTuple):
         return int(self.counts.sum())
 
     def only(self, kept: Flags) -> "Profile":
+        if kept.all():
+            return self
         return self._replace(distinct=self.distinct.filter(kept), counts=self.counts[kept])
 
     def bounded(self, is_remote: bool) -> "Profile":

@@ -69,7 +69,7 @@ def is_stream(path: str) -> bool:
 
 def is_pipe(stream: Any) -> bool:
     try:
-        return os.name == "posix" and not stat.S_ISREG(os.fstat(stream.fileno()).st_mode)
+        return not stat.S_ISREG(os.fstat(stream.fileno()).st_mode)
     except OSError:  # held in memory or in an archive
         return False
 
@@ -80,7 +80,7 @@ def standard_input() -> Iterator[Any]:
     if sys.stdin is None:
         raise DataError("Standard input is closed. Name a data file.")
     with ExitStack() as stack:
-        if is_pipe(sys.stdin) and not os.get_blocking(sys.stdin.fileno()):
+        if os.name == "posix" and is_pipe(sys.stdin) and not os.get_blocking(sys.stdin.fileno()):
             os.set_blocking(sys.stdin.fileno(), True)
             stack.callback(os.set_blocking, sys.stdin.fileno(), False)
         yield sys.stdin.buffer

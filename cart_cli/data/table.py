@@ -91,7 +91,8 @@ class CellTable:
             if blocks := run.map(_block, futures, order=order, mixed=mixed):
                 futures.clear()
                 # One machine has no use for parts, and each has a cost for every column.
-                blocks = blocks if run.is_remote else [run.merged(joined_blocks, blocks)]
+                if len(blocks) > 1 and not run.is_remote:
+                    blocks = [joined_blocks(run.results(blocks), run)]
                 names = {at: file.header[order[at]] for at in wanted}
                 self.files.append(FileBlocks(marks, totals.only_data(blocks, names, run)))
         if not sum(self.sizes()):

@@ -7,7 +7,16 @@ import numpy as np
 
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.data.blocks import Block
-from cart_cli.data.cells.forms import Cells, Texts, Values, Words, among, matching
+from cart_cli.data.cells.forms import (
+    Cells,
+    Texts,
+    Values,
+    Words,
+    among,
+    bytes_of,
+    has_any,
+    matching,
+)
 from cart_cli.data.cells.number_text import DIGITS, is_number
 from cart_cli.data.cells.numbers import Numbers
 from cart_cli.data.executor import Executor, Future
@@ -45,7 +54,8 @@ def only_data(blocks: list[Future], names: Mapping[int, str], run: Executor) -> 
 
 
 def are_called_total(texts: Texts) -> Flags:
-    return matching(texts, TOTAL)
+    has_letters = bytes_of(texts)[0].max(initial=0) > ord("Z") or has_any(texts, "LME")
+    return matching(texts, TOTAL) if has_letters else np.zeros(len(texts), bool)
 
 
 def _repeated_headers(block: Block, names: Mapping[int, str]) -> Flags:
@@ -160,6 +170,8 @@ def _totals(summed: list[Sums], rule: Rule) -> Ints:
         values = np.concatenate([own for own, _ in pairs])
         telling = np.isfinite(values) & (values != 0)
         telling &= (values != 1) | (rule is _are_called_total)  # a lone 1 equals any other
+        if not telling.any():
+            continue
         with np.errstate(all="ignore"):
             spans = _spans(_through([sums for _, sums in pairs]), n_above)
             adds_up = telling & (np.abs(spans - values) <= ROUNDING * np.abs(values))

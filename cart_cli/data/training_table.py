@@ -165,7 +165,7 @@ def _feature(table: CellTable, at: Positions, position: int, profile: Profile) -
         return infer.measured_column(name, verdict, profile, options)
     if position not in at.categorical and (ranges := infer.range_column(name, profile, options)):
         return ranges
-    is_identifier = may_leave and identifiers.is_text_identifier(profile)
+    is_identifier = may_leave and identifiers.is_text_identifier(name, profile)
     if verdict.remark:
         what = "text" if is_identifier else "categories"
         notify(f"{shown(name)} is read as {what}: ", *verdict.remark, ".")

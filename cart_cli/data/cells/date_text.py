@@ -16,6 +16,8 @@ USUAL_FIRST_YEAR = 1969  # of the hundred in which a two-digit year falls
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = ORDERS = "%d/%m/%Y", "%m/%d/%Y", "%y-%m-%d"
 
+OPEN_ENDS = {"infinity": "9999-12-31", "-infinity": "0001-01-01"}  # as databases write them
+
 # These patterns mean the same to `re` and to Arrow.
 CLOCK = (
     r"([0-9][0-9]?):([0-5][0-9])(?::([0-5][0-9])(?:[.,]([0-9]+))?)?"
@@ -58,7 +60,7 @@ def read_date(text: str, date_format: str = "", first_year: int = USUAL_FIRST_YE
         exact = in_format(text, date_format, first_year)
         if exact is not None:
             return exact
-    if not (found := re.match(MOMENT, text)):
+    if not (found := re.match(MOMENT, OPEN_ENDS.get(text, text))):
         return None
     orders = [order_of(date_format)] if date_format else [DAY_FIRST, MONTH_FIRST]
     days = {midnight(found["day"], order, first_year) for order in orders} - {None}

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from cart_cli.arrays import Floats, Ints
 from cart_cli.data.cells import date_text
 from cart_cli.data.cells.date_text import DAY, MINUTE, MOMENT, ORDERS, SECOND, USUAL_FIRST_YEAR
-from cart_cli.data.cells.forms import Texts, Words, flags, matching
+from cart_cli.data.cells.forms import Texts, Words, flags, has_any, matching
 
 STEPS = (DAY, MINUTE, SECOND, 1_000)
 ISO = r"[1-9]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?"
@@ -83,6 +83,8 @@ def _in_format(texts: Texts, date_format: str, first_year: int) -> Floats:
 
 
 def _by_order(texts: Texts, orders: set[str], first_year: int) -> dict[str, Floats]:
+    for word, day in date_text.OPEN_ENDS.items() if has_any(texts, "f") else ():
+        texts = pc.if_else(pc.equal(texts, word), day, texts)
     if (values := _as_iso(texts)) is not None:
         return dict.fromkeys(orders, values)
     halves = pc.extract_regex(texts, MOMENT)

@@ -102,7 +102,15 @@ def matching(texts: Texts, pattern: str) -> Flags:
     return flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
 
 
+def has_any(texts: Texts, letters: str) -> bool:
+    """A quick look for any byte of these letters, which often spares a pattern."""
+    codes, _ = bytes_of(texts)
+    return any((codes == letter).any() for letter in letters.encode())
+
+
 def among(texts: Texts, wanted: Sequence[str]) -> Flags:
+    if not wanted:
+        return np.zeros(len(texts), bool)
     return flags(pc.is_in(texts, pa.array(wanted, TEXT)))
 
 
@@ -129,6 +137,10 @@ def concatenated(parts: Sequence[Cells]) -> Cells:
     pooled = pa.concat_arrays([part.texts for part in words]).dictionary_encode()
     codes = np.split(pooled.indices.to_numpy(), np.cumsum([len(part.texts) for part in words]))
     return Words(pooled.dictionary, np.concatenate(list(map(Words.by_row, words, codes))))
+
+
+def percentages(texts: Texts) -> Flags:
+    return matching(texts, ".*[%％].*") if has_any(texts, "%％") else np.zeros(len(texts), bool)
 
 
 def as_words(cells: Cells) -> Words:

@@ -128,6 +128,14 @@ def may_be_codes(texts: Texts, values: Floats) -> Flags:
     return suspect & matching(texts, r"-?\d+") if suspect.any() else suspect
 
 
+def are_exact(values: Floats) -> bool:
+    """Whether floats can hold these whole numbers."""
+    return (
+        not max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
+        >= EXACT_BELOW
+    )
+
+
 def are_whole(values: Floats) -> bool:
     """Whether no value has a fraction. A look at the first few spares most measurements."""
     return not any((np.floor(part) < part).any() for part in (values[:FIRST_FEW], values))

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,16 +13,18 @@ import pyarrow as pa
 from cart_cli.arrays import Ints
 from cart_cli.data import limits
 from cart_cli.data.cells.forms import TEXT, Cells, Texts, Values, Words
-from cart_cli.data.cells.numbers import EXACT_BELOW, are_whole, plain_numbers
+from cart_cli.data.cells.numbers import are_exact, are_whole, plain_numbers
 from cart_cli.data.cells.styles import Marks
 from cart_cli.data.read.layout import Layout, too_many_empty_lines
 from cart_cli.data.read.open import read_span
 from cart_cli.data.read.pieces import Piece, Sought
 from cart_cli.data.read.scan import Scan, scan
-from cart_cli.data.read.strict import decoded, strict_records
+from cart_cli.data.read.strict import BACKSLASH, decoded, strict_records
 from cart_cli.data.schema import Column
 from cart_cli.errors import DataError
 from cart_cli.phrases import Message, Option, Part
+
+AS_TEXT = pd.ArrowDtype(TEXT)
 
 
 class Span(NamedTuple):
@@ -50,7 +52,10 @@ class CsvPiece(Piece):
     first_line: int
     content: bytes | Span
     marks: Marks = Piece.marks
-    worded: frozenset[int] = frozenset()  # the columns that the file's first rows show to be text
+    # What the file's first rows show: the columns that need their spelling, and the plain ones,
+    # each with the least whole number that cannot have lost a leading zero.
+    worded: frozenset[int] = frozenset()
+    plain: Mapping[int, float] = field(default_factory=dict)
     span: Span | None = None  # where the content can be had again quickly
     is_report = True
 
@@ -69,16 +74,28 @@ class CsvPiece(Piece):
         return replace(self, content=self.span or self.content)
 
     def cells(self, wanted: Mapping[int, Column | None], as_text: Collection[int]) -> list[Cells]:
+        options, spelt = self.sought.options, self.worded.union(as_text)
+        marks = {
+            at: options.decimal or self.marks.plain(wanted[at]) for at in wanted.keys() - spelt
+        }
+        mark = options.decimal or self.marks.assumed
+        parsed = self._parsed(
+            list(wanted), {at for at in self.plain if marks.get(at) == mark}, mark
+        )
         cells = []
-        for (at, column), texts in zip(wanted.items(), self.texts(list(wanted)), strict=True):
-            mark = self.sought.options.decimal or self.marks.plain(column)
-            is_text = at in as_text or at in self.worded
-            found = None if is_text else plain_numbers(texts, mark)
-            is_plain = found is not None and found.blanks.isdisjoint(self.sought.options.not_na)
-            cells.append(found if found is not None and is_plain else Words.of(texts))
+        for at, found in zip(wanted, parsed, strict=True):
+            if not isinstance(found, Values):
+                numbers = plain_numbers(found, marks[at]) if at in marks else None
+                is_plain = numbers is not None and numbers.blanks.isdisjoint(options.not_na)
+                found = numbers if is_plain else Words.of(found)
+            cells.append(found)
         return cells
 
     def texts(self, positions: Sequence[int]) -> list[Texts]:
+        return self._parsed(positions, set(), "")
+
+    def _parsed(self, positions: Sequence[int], numbers: set[int], mark: str) -> list[Any]:
+        """As texts, but for those of the `numbers` that pandas can be trusted to have read."""
         checked = self._checked
         if not (checked.data and positions):
             return [pa.array([cells[at] for cells in checked.records], TEXT) for at in positions]
@@ -88,22 +105,36 @@ class CsvPiece(Piece):
                 sep=self.layout.delimiter,
                 header=None,
                 usecols=positions,
-                dtype=pd.ArrowDtype(TEXT),
-                na_filter=False,
+                dtype={at: AS_TEXT for at in positions if at not in numbers} or None,
+                na_filter=bool(numbers),
+                keep_default_na=False,
+                na_values=[""] if numbers else None,
+                decimal=mark or ".",
                 skip_blank_lines=False,
                 engine="c",
                 low_memory=False,
             )
         except pd.errors.ParserError as error:
             raise MemoryError if "out of memory" in str(error) else error from None
-        columns = {at: pa.array(column.array) for at, column in frame.items()}
-        return [columns[at] for at in positions]
+        found: dict[int, Any] = {}
+        for at, column in frame.items():
+            if at not in numbers:
+                found[at] = pa.array(column.array).fill_null("")
+            elif column.dtype.kind in ("if" if mark else "i"):
+                values = column.to_numpy(np.float64)
+                if column.dtype.kind == "f" and not are_whole(values):
+                    found[at] = Values(values, decimal=mark)
+                elif are_exact(values) and not (values < self.plain[at]).any():
+                    found[at] = Values(values)
+        again = [at for at in positions if at not in found]
+        found.update(zip(again, self.texts(again), strict=True))
+        return [found[at] for at in positions]
 
     def arrays(self, positions: Sequence[int], as_text: Collection[int]) -> list[Any]:
         arrays = self.texts(positions)
         for index, cells in enumerate(self.cells(dict.fromkeys(positions), as_text)):
             if isinstance(cells, Values):
-                is_whole = not cells.decimal and not (abs(cells.values) >= EXACT_BELOW).any()
+                is_whole = not cells.decimal and are_exact(cells.values)
                 floats = pa.array(cells.values, from_pandas=True)
                 arrays[index] = (
                     floats.cast(pa.int64()) if is_whole and are_whole(cells.values) else floats
@@ -162,7 +193,7 @@ class CsvPiece(Piece):
     def _strictly(self, text: str) -> _Checked:
         layout, width = self.layout, self.layout.width
         skipped = self.sought.options.skipped()
-        records, lines = [], []
+        records, lines, typed = [], [], io.StringIO(text, newline="").readlines()
         notes: list[Message] = []
         n_empty, usual = 0, layout.row_length or width
         for line, cells in strict_records(text, layout.delimiter, self.origin, self.first_line):
@@ -172,7 +203,7 @@ class CsvPiece(Piece):
                 if layout.delimiter == " " and len(cells) != width:
                     cells = list(filter(None, cells))  # columns that spaces line up
                 if len(cells) != width:
-                    self._check_length(cells, line)
+                    self._check_length(cells, line, typed[line - self.first_line])
                 if len(cells) != usual and layout.row_length and layout.delimiter != " ":
                     notes = notes or [self._shift_note(len(cells), line)]
             elif (n_empty := n_empty + 1) > limits.MAX_EMPTY_LINES:
@@ -189,12 +220,14 @@ class CsvPiece(Piece):
             lines.append(line)
         return _Checked(np.array(lines, np.int64), records=records, notes=notes)
 
-    def _check_length(self, cells: list[str], line: int) -> None:
+    def _check_length(self, cells: list[str], line: int, typed: str) -> None:
         """Only separators with nothing after them may differ from the header's."""
         header = self.layout.header
         if not "".join((*header[len(cells) :], *cells[len(header) :])).strip():
             return
         advice: list[Part] = ["Each row needs a cell, even an empty one, for every column"]
+        if '\\"' in typed:
+            raise DataError(f"{self.origin.place(line)}: {BACKSLASH}")
         if len(cells) > len(header):
             advice = [f"Put quotes around a cell that holds {self.layout.delimiter!r}"]
         if line > self.layout.n_lines + 1:

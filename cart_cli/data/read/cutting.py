@@ -12,13 +12,14 @@ from cart_cli.data.read.layout import Layout, find_layout
 from cart_cli.data.read.pieces import Origin, Sought, TableFile
 from cart_cli.data.read.scan import scan
 from cart_cli.data.read.strict import end_of_records
-from cart_cli.data.read.survey import marks_of, needs_its_spelling
+from cart_cli.data.read.survey import marks_of, needs_its_spelling, plain_floor
 from cart_cli.data.sources import label_of
 from cart_cli.errors import DataError
 from cart_cli.phrases import Message, Option
 
 WIDE = 100  # parsing has a cost for each column of each piece, so wider tables get larger pieces
-MOST_CHUNKS = 4  # in a piece
+MOST_CHUNKS = 10  # in a piece
+REMOTE_CHUNKS = 4
 BYTES_SURVEYED = 200_000
 # Each piece of a packed file has to unpack all that comes before it.
 MOST_PACKED_BYTES = 1 << 30
@@ -44,7 +45,7 @@ def open_chunks(chunks: Iterator[bytes], path: str, origin: Origin, sought: Soug
 
 def _cut(chunks: Iterator[bytes], layout: Layout, sought: Sought) -> Iterator[CsvPiece | None]:
     """Empty lines and footnotes wait for a row to follow them. If none does, they are left out."""
-    n_chunks = MOST_CHUNKS if sought.is_remote else min(layout.width // WIDE + 1, MOST_CHUNKS)
+    n_chunks = REMOTE_CHUNKS if sought.is_remote else min(layout.width // WIDE + 1, MOST_CHUNKS)
     line, held = layout.n_lines + 1, []
     for chunk in chain(chunks, [None]):
         held.append(chunk or b"")
@@ -52,7 +53,7 @@ def _cut(chunks: Iterator[bytes], layout: Layout, sought: Sought) -> Iterator[Cs
             continue
         data = b"".join(held)
         n_whole = len(data) if chunk is None else _end_of_rows(data, layout.delimiter)
-        end = end_of_data(data[:n_whole], layout.delimiter, layout.header)
+        end = end_of_data(data, n_whole, layout.delimiter, layout.header)
         if opening.count_lines(data[end:n_whole]) > limits.MAX_EMPTY_LINES:
             end = n_whole  # whoever checks the piece refuses it
         held = [data[end:]]
@@ -92,7 +93,7 @@ def _surveyed(
             yield None
             continue
         first = first or _survey(piece, file)
-        piece.marks, piece.worded = first.marks, first.worded
+        piece.marks, piece.worded, piece.plain = first.marks, first.worded, first.plain
         assert isinstance(piece.content, bytes)
         start = start or piece.layout.n_bytes
         span = Span(path, start, start := start + len(piece.content))
@@ -122,6 +123,7 @@ def _survey(piece: CsvPiece, file: TableFile) -> CsvPiece:
             "If that is over a thousand, give "
         )
         file.notes.append(Message([guess, Option("decimal", ",")]))
+    top.plain = {at: floor for at, texts in enumerate(columns) if (floor := plain_floor(texts))}
     if not sought.columns:
         targets = [at for name in sought.names for at in file.names.matches(name)]
         spelt = [at for at, texts in enumerate(columns) if needs_its_spelling(texts, at in targets)]

@@ -79,7 +79,7 @@ def open_bundled(paths: Sequence[str], sought: Sought) -> Iterator[TableFile]:
             and top.endswith(b"\n")
             and data.startswith(top)
             and body.count(b'"') % 2 == 0
-            and end_of_data(body, layout.delimiter, layout.header) == len(body)
+            and end_of_data(body, len(body), layout.delimiter, layout.header) == len(body)
         ):
             labels.append(path)
             bodies.append(body if body.endswith(b"\n") or not body else body + b"\n")

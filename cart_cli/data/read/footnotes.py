@@ -7,6 +7,7 @@ from cart_cli.data.names import shown
 from cart_cli.phrases import Message
 
 MOST_LINES = 100
+LONGEST_NOTE = 5_000
 NOTE_OPENING = re.compile(
     r"[*†‡#©]+ ?\w.* \w|# |[(\[]\w{1,2}[)\]] \w|\(\d+ rows?\b"
     r"|(?i:(?:data )?sources?|notes?|quellen?)\b ?:"
@@ -31,17 +32,20 @@ def first_note(tail: Sequence[tuple[str, bool]]) -> int:
     return n_rows
 
 
-def end_of_data(data: bytes, delimiter: str, header: Sequence[str]) -> int:
-    """In CSV that ends with a whole row."""
+def end_of_data(data: bytes, stop: int, delimiter: str, header: Sequence[str]) -> int:
+    """In CSV that has a whole row just before `stop`."""
     empty = f" \t\r\n{delimiter}".encode() + b'"' * (len(header) > 1)
-    end = _end_of_line(data, len(data.rstrip(empty)))
+    start = max(stop - LONGEST_NOTE, 0)  # nearly always enough, and spares a copy of it all
+    n_filled = len(data[start:stop].rstrip(empty))
+    end = start + n_filled if n_filled else len(data[:start].rstrip(empty))
+    end = min(_end_of_line(data, end), stop)
     # In a sentence, a comma has a space after it. That tells nothing if the header's have too.
     is_spaced = delimiter not in ",;" or any(name.startswith(" ") for name in header)
     separator = re.compile(re.escape(delimiter) + ("" if is_spaced else r"(?! \D)(?! \d{4}\b)"))
     tail: list[tuple[str, bool]] = []
     ends = [end]
     while len(header) > 1 and ends[-1] and len(tail) < MOST_LINES:
-        before = data[max(ends[-1] - 5_000, 0) : ends[-1]].splitlines(keepends=True)
+        before = data[max(ends[-1] - LONGEST_NOTE, 0) : ends[-1]].splitlines(keepends=True)
         line = before[-1].decode(errors="replace")
         text = line.rstrip(f" \t\r\n{delimiter}")
         is_one_cell = re.fullmatch(r'"(?:[^"]|"")*"', text)

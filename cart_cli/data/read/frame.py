@@ -10,7 +10,7 @@ import pyarrow as pa
 from cart_cli.arrays import Ints
 from cart_cli.data.cells.dates import microseconds
 from cart_cli.data.cells.forms import TEXT, Cells, Texts, Values, Words, as_words
-from cart_cli.data.cells.numbers import EXACT_BELOW
+from cart_cli.data.cells.numbers import are_exact
 from cart_cli.data.read.pieces import Origin, Piece, Sought, TableFile
 from cart_cli.data.schema import Column, Kind, LabelType
 
@@ -89,7 +89,7 @@ def cells_of(column: pd.Series) -> Cells:
         return Values(column.to_numpy())
     if kind in "fiu":
         values = column.to_numpy(np.float64, na_value=np.nan)
-        if kind == "f" or not (np.abs(values) >= EXACT_BELOW).any():
+        if kind == "f" or are_exact(values):
             return Values(values)
     elif kind == "M":
         return Values(microseconds(column), Kind.DATE)

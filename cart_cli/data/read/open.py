@@ -163,12 +163,17 @@ def _pipe_chunks(stream: Any, is_eager: bool) -> Iterator[bytes]:
             deadline = time.monotonic() + PATIENCE_SECONDS
         held += piece
         patience = deadline - time.monotonic()
-        is_slow = is_eager and (patience <= 0 or not select.select([stream], [], [], patience)[0])
+        is_slow = is_eager and not _has_more(stream, patience)
         if is_slow or len(held) >= CHUNK_BYTES:
             yield from [bytes(held), PAUSE] if is_slow else [bytes(held)]
             held.clear()
     if held:
         yield bytes(held)
+
+
+def _has_more(stream: Any, seconds: float) -> bool:
+    """Windows cannot ask a pipe, so there each read is answered at once."""
+    return os.name == "posix" and seconds > 0 and bool(select.select([stream], [], [], seconds)[0])
 
 
 def _unpacked(chunks: Iterator[bytes], packing: str) -> Iterator[bytes]:

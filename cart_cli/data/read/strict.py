@@ -12,6 +12,10 @@ from cart_cli.data.read.pieces import Origin
 from cart_cli.errors import DataError
 from cart_cli.phrases import Option
 
+BACKSLASH = (
+    'a backslash escapes a quote (\\"), as Spark and MySQL write it. '
+    'In CSV, a quote inside a cell is written twice (""): export the table so.'
+)
 NOT_IN_CP1252 = re.compile(rb"[\x81\x8d\x8f\x90\x9d]")
 
 
@@ -68,10 +72,7 @@ def strict_records(
         last = first_line + reader.line_num - 1
         cause = _cause(str(error), origin.find(last)[1] if last > line else None)
         if '\\"' in lines[line - first_line]:
-            cause = (
-                'a backslash escapes a quote (\\"), as Spark and MySQL write it. '
-                'In CSV, a quote inside a cell is written twice (""): export the table so.'
-            )
+            cause = BACKSLASH
         raise DataError(f"{origin.place(line)}: {cause}") from None
 
 
