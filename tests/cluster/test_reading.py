@@ -1,10 +1,12 @@
 """However files are cut into pieces, they read as they do on one machine."""
 
 import gzip
+import io
 import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import cart_cli
@@ -56,6 +58,8 @@ READABLE = {
     "the header again": [table() + table()],
     "totals": [table(lambda i: "pq"[i % 17 > 8]) + TOTAL],
     "an identifier": [table(lambda i: i, name="id")],
+    "subtotals": [table(lambda i: "pq"[i % 2]) + TOTAL + table(lambda i: "r")[6:] + TOTAL],
+    "units and ranges": [table(lambda i: f"{i % 17} kg", lambda i: f"{i % 3}-{i % 3 + 1}")],
     "not an identifier": [table(lambda i: i % 200, name="id")],
     "a name in each row": [table(lambda i: f"n{i}")],
     "no values": [table(lambda i: "")],
@@ -137,3 +141,11 @@ def test_too_many_levels_are_refused(cart, monkeypatch):
     monkeypatch.setattr(profile, "MOST_DISTINCT", 60)
     arguments = arguments_for([table(lambda i: f"n{i % 100}")])
     assert "levels, which is the limit" in cart(*arguments, "--cluster", "local", code=1).err
+
+
+def test_parquet_is_shared_by_row_group(cart, monkeypatch):
+    monkeypatch.setattr("cart_cli.data.read.parquet.FEWEST_ROWS", 50)
+    pd.read_csv(io.StringIO(table())).to_parquet("t.parquet", row_group_size=70)
+    alone, spread = both_ways(cart, arguments_for(["t.parquet"]))
+    assert spread == alone
+    assert spread[0]["rows"] == N
