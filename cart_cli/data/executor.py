@@ -66,7 +66,7 @@ class InProcess(Executor):
             return future
         # A short queue holds little of a file, and an error stops the reading of the rest.
         while len(self._running) > self._n_threads + 1:
-            self._running.popleft().result()
+            self.finish([self._running.popleft()])
         self._running.append(self._pool.submit(function, *arguments, **fixed))
         return self._running[-1]
 
@@ -74,10 +74,13 @@ class InProcess(Executor):
         self.results(futures)
 
     def results(self, futures: Sequence[Future]) -> list[Any]:
-        results = [future.result() for future in futures]
-        while self._running and self._running[0].done():
-            self._running.popleft().result()
-        return results
+        try:
+            return [future.result() for future in futures]
+        except Exception:
+            self._running.clear()  # or the next task to be submitted would raise this again
+            raise
+        finally:
+            self._running = deque(f for f in self._running if not f.done() or f.exception())
 
 
 def _same(value: Any) -> Any:

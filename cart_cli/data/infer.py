@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from cart_cli.arrays import Flags
 from cart_cli.data.cells import dates, levels
-from cart_cli.data.cells.date_text import ORDERS
-from cart_cli.data.cells.forms import Texts, among, matching, missing_values, percentages
+from cart_cli.data.cells.date_text import OPEN_ENDS, ORDERS
+from cart_cli.data.cells.forms import Texts, among, has_any, matching, missing_values, percentages
 from cart_cli.data.cells.number_text import unit_key
 from cart_cli.data.cells.numbers import Numbers, may_be_codes
 from cart_cli.data.cells.range_text import read_range
@@ -63,6 +63,8 @@ def kind_of(profile: Profile, options: ReadOptions, marks: Marks) -> Verdict:
         remark = f"cells such as {example} look like lists of choices, as for "
         if_numbers = ". If they are numbers, give ", Option("decimal", ",")
         return Verdict(Kind.CATEGORY, (remark, Option("categorical"), *if_numbers))
+    is_open = among(words.distinct, list(OPEN_ENDS))  # as much a date as a number
+    words = words if is_open.all() else words.only(~is_open)
     # A format such as %Y%m%d claims cells that would otherwise be numbers.
     first = (Kind.DATE,) if options.date_format else ()
     for kind in dict.fromkeys((*first, Kind.NUMBER, Kind.DATE, Kind.TIME)):
@@ -144,7 +146,9 @@ def _unit_of(numbers: Numbers, words: Profile) -> Verdict:
     if n_others >= SEVERAL or n_others > STRAY_SHARE * words.n_cells:
         remark = f"it mixes units such as {shown(unit)} and {shown(others[0])}"
         return Verdict(Kind.CATEGORY, (remark,) * (len(words.counts) > FEW_VALUES))
-    is_name = unit.isupper() and len(words.counts) <= FEW_NAMES
+    is_name = (
+        unit.isupper() and len(words.counts) <= FEW_NAMES and not has_any(words.distinct, " °")
+    )
     return Verdict(Kind.CATEGORY) if is_name else Verdict(Kind.NUMBER, unit=unit)
 
 

@@ -17,7 +17,7 @@ from cart_cli.data.read.pieces import Sought
 from cart_cli.data.schema import UNSEEN, Column, Kind
 from cart_cli.data.spelling import MISSING_MARKS, MISSING_WORDS, level_key
 from cart_cli.data.table import CellTable, through_table
-from cart_cli.data.targets import drop_blanks, drop_weightless
+from cart_cli.data.targets import drop_blanks, drop_weightless, is_all_blank
 from cart_cli.errors import DataError
 from cart_cli.notices import notify
 
@@ -66,6 +66,8 @@ def read_labelled(
                 f"There is no {shown(weights)} in {table.names.where}, so its rows count equally."
             )
             del roles["weight"]
+        if target.name in optional and not table.names.matches(exposure or ""):
+            roles["exposure"] = exposure if table.names.matches(target.name) else None
         given = {role: table.names.find(name) for role, name in roles.items() if name is not None}
         return _read(table, columns, target, given, optional)
 
@@ -87,6 +89,9 @@ def _read(
         known[target_at] = target
     table.read(known, needs_text(known))
     blanks = _blank_words(target, options)
+    if target_at is not None and target.name in optional and is_all_blank(table, target_at, blanks):
+        del known[target_at]
+        target_at, roles = None, {role: at for role, at in roles.items() if role != "exposure"}
     n_blank_target = 0 if target_at is None else drop_blanks(table, target_at, blanks)
     if "weight" in roles:
         drop_weightless(table, roles["weight"])

@@ -49,6 +49,13 @@ def drop_blanks(table: CellTable, position: int, blanks: Sequence[str]) -> int:
     return n_dropped
 
 
+def is_all_blank(table: CellTable, position: int, blanks: Sequence[str]) -> bool:
+    found = table.executor.map(
+        _are_blank, table.blocks, styles={}, position=position, blanks=blanks
+    )
+    return all(each.all() for each in table.executor.results(found))
+
+
 def _are_blank(block: Block, styles: Styles, position: int, blanks: Sequence[str]) -> Flags:
     cells, codes = block.cells[position], missing_codes(blanks)
     if isinstance(cells, Values):

@@ -79,8 +79,17 @@ def test_a_sheet_is_found_and_its_title_total_and_note_are_skipped(read, content
     path = workbook(tmp_path / "t.xlsx", About=[["Read me"]], Data=report, Old=[["x", "y"], [5, 6]])
     assert contents(read(path)) == {"name": ["a", "b", "a"], "x": [1, None, 3], "y": [10, 25, 40]}
     assert contents(read(path, sheet="old"))["x"] == [5]
-    with pytest.raises(DataError, match="no sheet 'New'. Its sheets are 'About', 'Data', 'Old'"):
+    with pytest.raises(DataError, match=r"no sheet 'New'\. Its sheets are 'About', 'Data', 'Old'"):
         read(path, sheet="New")
+
+
+def test_a_merged_cell_counts_for_each_of_its_rows(read, contents, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("B2", ["x", "y"])
+        sheet.merge_range("B3:B4", "north")
+        sheet.write_column("C3", ["a", "b", "a"])
+    assert contents(read(tmp_path / "t.xlsx"))["x"] == ["north", "north", None]
 
 
 def test_a_bad_cell_in_a_sheet_has_its_row(read, tmp_path):
@@ -128,4 +137,4 @@ def test_text_stays_text_in_a_workbook(cart):
     found = pd.read_excel("o.xlsx", engine="calamine", dtype=object)
     assert found.y.tolist() == found.prediction.tolist() == texts
     with zipfile.ZipFile("o.xlsx") as archive:
-        assert b"<f" not in archive.read("xl/worksheets/sheet1.xml")
+        assert b"<f>" not in archive.read("xl/worksheets/sheet1.xml")

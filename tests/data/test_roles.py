@@ -95,3 +95,9 @@ def test_an_optional_column_may_be_absent(read, file):
     assert batches.absent == ("z",)
     rows = read_labelled(path, table.features, table.target, ReadOptions(), optional=["z", "y"])
     assert (rows.absent, np.isnan(rows.y).tolist()) == (("z", "y"), [True])
+
+
+def test_an_optional_target_that_is_not_known_yet_is_absent(read, file):
+    table, path = read("x,y\n1,a\n"), file("x,y\n2,\n3,NA\n", "new.csv")
+    rows = read_labelled(path, table.features, table.target, ReadOptions(), optional=["y"])
+    assert (rows.absent, rows.values[0].tolist()) == (("y",), [2, 3])

@@ -139,6 +139,11 @@ def concatenated(parts: Sequence[Cells]) -> Cells:
     return Words(pooled.dictionary, np.concatenate(list(map(Words.by_row, words, codes))))
 
 
+def with_nulls(texts: Texts) -> Texts:
+    """For a format that has a value for an empty cell."""
+    return pc.if_else(pc.equal(texts, ""), None, texts)
+
+
 def percentages(texts: Texts) -> Flags:
     return matching(texts, ".*[%％].*") if has_any(texts, "%％") else np.zeros(len(texts), bool)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -126,6 +127,13 @@ def may_be_codes(texts: Texts, values: Floats) -> Flags:
     padded = (codes[bounds[:-1]] == ZERO) & (bounds[1:] - bounds[:-1] > 1)
     suspect: Flags = padded | (np.abs(values) >= EXACT_BELOW)
     return suspect & matching(texts, r"-?\d+") if suspect.any() else suspect
+
+
+def narrowest(values: Floats, has_marks: bool = False) -> Any:
+    """As an Arrow array, of integers if they are."""
+    floats = pa.array(values, from_pandas=True)
+    is_whole = not has_marks and are_exact(values) and are_whole(values)
+    return floats.cast(pa.int64()) if is_whole else floats
 
 
 def are_exact(values: Floats) -> bool:

@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from cart_cli.arrays import Ints
 from cart_cli.data import limits
-from cart_cli.data.cells.forms import TEXT, Cells, Texts, Values, Words
-from cart_cli.data.cells.numbers import are_exact, are_whole, plain_numbers
+from cart_cli.data.cells.forms import TEXT, Cells, Texts, Values, Words, with_nulls
+from cart_cli.data.cells.numbers import are_exact, are_whole, narrowest, plain_numbers
 from cart_cli.data.cells.styles import Marks
 from cart_cli.data.read.layout import Layout, too_many_empty_lines
 from cart_cli.data.read.open import read_span
@@ -131,15 +131,13 @@ class CsvPiece(Piece):
         return [found[at] for at in positions]
 
     def arrays(self, positions: Sequence[int], as_text: Collection[int]) -> list[Any]:
-        arrays = self.texts(positions)
-        for index, cells in enumerate(self.cells(dict.fromkeys(positions), as_text)):
-            if isinstance(cells, Values):
-                is_whole = not cells.decimal and are_exact(cells.values)
-                floats = pa.array(cells.values, from_pandas=True)
-                arrays[index] = (
-                    floats.cast(pa.int64()) if is_whole and are_whole(cells.values) else floats
-                )
-        return arrays
+        found = self.cells(dict.fromkeys(positions), as_text)
+        return [
+            narrowest(cells.values, bool(cells.decimal))
+            if isinstance(cells, Values)
+            else with_nulls(texts)
+            for cells, texts in zip(found, self.texts(positions), strict=True)
+        ]
 
     def joined_texts(self, positions: Sequence[int], delimiter: str) -> Texts | None:
         data, bounds, own = self._checked.data, self._checked.bounds, self.layout.delimiter

@@ -1,20 +1,23 @@
 """One sheet of a workbook. Its titles, footnotes and totals are found as in a CSV file."""
 
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import python_calamine as calamine
 
 from cart_cli.arrays import Ints
 from cart_cli.data import limits
+from cart_cli.data.cells.forms import with_nulls
+from cart_cli.data.cells.numbers import narrowest
 from cart_cli.data.names import Names, listed, shown
 from cart_cli.data.read.footnotes import MOST_LINES, first_note, skipped_notes
-from cart_cli.data.read.frame import TypedPiece
+from cart_cli.data.read.frame import TypedPiece, texts_of
 from cart_cli.data.read.header import Heading, TopRow, find_header
 from cart_cli.data.read.open import explained, refuse_other_formats
 from cart_cli.data.read.pieces import Origin, Sought, TableFile
@@ -40,6 +43,16 @@ class SheetPiece(TypedPiece):
     def series(self, positions: Sequence[int]) -> list[pd.Series]:
         return [_series([row[position] for row in self.rows]) for position in positions]
 
+    def arrays(self, positions: Sequence[int], as_text: Collection[int]) -> list[Any]:
+        arrays = []
+        for at, column in zip(positions, self.series(positions), strict=True):
+            if at in as_text or column.dtype.kind not in "fMmb":
+                arrays.append(with_nulls(texts_of(column)))
+            else:
+                is_number = column.dtype.kind == "f"
+                arrays.append(narrowest(column.to_numpy()) if is_number else pa.array(column))
+        return arrays
+
 
 def open_workbook(path: str, sought: Sought) -> TableFile:
     """Unless a sheet is named, it is the first one on view that has the wanted columns."""
@@ -50,7 +63,7 @@ def open_workbook(path: str, sought: Sought) -> TableFile:
             for title in titles:
                 label = path if len(book.sheet_names) == 1 else f"{path}, sheet {shown(title)}"
                 try:
-                    file = _open_sheet(_rows(book, title, label), label, sought)
+                    file = _open_sheet(_rows(book, title), label, sought)
                 except DataError as fault:
                     faults.append(fault)
                     continue
@@ -97,11 +110,19 @@ def _candidates(book: Any, path: str, wanted: str | None) -> list[str]:
     return chosen
 
 
-def _rows(book: Any, title: str, label: str) -> dict[int, Row]:
+def _rows(book: Any, title: str) -> dict[int, Row]:
     """By their numbers, from the first column that has anything in it."""
-    sheet = book.get_sheet_by_name(title)
+    sheet = book.get_sheet_by_name(title, load_merged_cells=True)
     rows = sheet.to_python(preserve_errors=True)
-    return dict(enumerate(rows, sheet.start[0] + 1)) if rows else {}
+    if not rows:
+        return {}
+    top, left = sheet.start
+    # A cell that is merged down a column has its value in each of those rows.
+    for (first, column), (last, end) in sheet.merged_cell_ranges or ():
+        if column == end and top <= first and 0 <= column - left < len(rows[0]):
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return dict(enumerate(rows, top + 1))
 
 
 def _open_sheet(rows: dict[int, Row], label: str, sought: Sought) -> TableFile:
@@ -151,6 +172,8 @@ def _series(cells: list[Any]) -> pd.Series:
         return pd.Series(filled, dtype=np.float64)
     if types and types <= {date, datetime}:
         return pd.Series(filled, dtype="datetime64[us]")
+    if types == {bool}:
+        return pd.Series(filled, dtype="boolean")
     if types == {timedelta}:
         return pd.Series(filled, dtype="timedelta64[us]")
     return pd.Series([_text(cell) for cell in cells], dtype="str")
