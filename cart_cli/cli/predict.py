@@ -16,6 +16,7 @@ from cart_cli.cli.options import (
 )
 from cart_cli.cli.output import check_output, open_output
 from cart_cli.errors import OptionError
+from cart_cli.notices import notify
 
 if TYPE_CHECKING:
     from cart_cli.api import Model
@@ -63,18 +64,25 @@ def predict(
     from cart_cli.model.predict import Prediction
 
     prediction = Prediction(model, source, ReadOptions(**reading))
-    added = _added_columns(model, proba, leaf, explain, keeps_types(output))
+    added, reasons = _added_columns(model, proba, leaf, keeps_types(output)), None
+    if explain:
+        from cart_cli.render.text.reasons import Reasons
+
+        added["reason"], reasons = [""] * model.tree.n_nodes, Reasons(model)
+    if proba and model.class_weighted:
+        notify(
+            "Class weights distort these probabilities. Training with --cost in their place "
+            "keeps them true."
+        )
     with open_output(output) as file:
         out = _Screen() if file is sys.stdout.buffer and file.isatty() else file
         header = () if only else prediction.batches.header
         with writing(out, output, header, added) as write:
-            for routed in prediction:
-                write(routed.batch, routed.leaves)
+            for batch, routes in prediction:
+                write(batch, routes.leaves, reasons.of(routes, batch.text) if reasons else None)
 
 
-def _added_columns(
-    model: "Model", proba: bool, leaf: bool, explain: bool, is_typed: bool
-) -> dict[str, Any]:
+def _added_columns(model: "Model", proba: bool, leaf: bool, is_typed: bool) -> dict[str, Any]:
     """Each new column's value for every node."""
     import numpy as np
 
@@ -88,10 +96,6 @@ def _added_columns(
         added |= {f"p_{label}": shares for label, shares in zip(labels, predicted.T, strict=True)}
     if leaf:
         added["leaf"] = np.arange(model.tree.n_nodes)
-    if explain:
-        from cart_cli.render.text.rules import reasons
-
-        added["reason"] = reasons(model)
     return added
 
 

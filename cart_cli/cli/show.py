@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from cart_cli.cli.decision_options import positive_option
 from cart_cli.cli.options import json_option, model_argument, open_model
 from cart_cli.cli.output import VIEW, check_output
 from cart_cli.errors import OptionError
@@ -23,11 +24,12 @@ VIEWS = {
 @model_argument
 @click.option("--depth", type=click.IntRange(0), metavar="N", help="Go only N splits deep.")
 @click.option("--node", type=click.IntRange(0), metavar="ID", help="Start at this node.")
-@click.option("--rules", is_flag=True, help="One rule for each leaf.")
+@click.option("--rules", is_flag=True, help="One rule for each leaf, best first.")
 @click.option("--importance", is_flag=True, help="Each column's share of the gain.")
 @click.option("--pruning", is_flag=True, help="Error against size, and the size that was chosen.")
+@positive_option
 @json_option
-def show(model_path: str, as_json: bool, **options: Any) -> None:
+def show(model_path: str, as_json: bool, positive: str | None, **options: Any) -> None:
     """Print a tree, its rules, its importances or its pruning.
 
     \b
@@ -43,7 +45,7 @@ def show(model_path: str, as_json: bool, **options: Any) -> None:
     if view in ("importance", "pruning") and part:
         raise OptionError(f"--{view} is about the whole tree, so it takes no --depth or --node.")
     check_output(None, [model_path], VIEW)
-    model = open_model(model_path)
+    model = open_model(model_path).deciding(positive=positive)
     if (node := part.get("node", 0)) >= model.tree.n_nodes:
         raise OptionError(f"--node {node}: this tree's nodes are 0 to {model.tree.n_nodes - 1}.")
 

@@ -107,6 +107,12 @@ class Fitted:
         needed = set(map(self.source, self.tree.column[self.tree.inner()].tolist()))
         return [self.features[index] for index in sorted(needed)]
 
+    @property
+    def optional_names(self) -> set[str]:
+        """Those of the `inputs` that only surrogates read."""
+        names = {self.features[index].name for index in self.inputs}
+        return names - {column.name for column in self.used_features}
+
     @cached_property
     def router(self) -> Router:
         return Router(self.tree)

@@ -47,26 +47,29 @@ class Permuted(NamedTuple):
     """How much worse the predictions get when one column is shuffled."""
 
     column: str
-    increase: float  # in the Brier score, or in the RMSE
+    increase: float  # in the criterion's score: Brier, RMSE or deviance
     sd: float  # of that increase, between shuffles
     accuracy_lost: float | None
 
 
 def permutation_importance(
-    model: Fitted, values: Sequence[Floats], y: Floats, weights: Floats | None = None
+    model: Fitted, values: Sequence[Floats], truth: metrics.Truth
 ) -> list[Permuted]:
     """The harm of shuffling each column that the tree uses, largest first.
 
     `values` holds one array for each of `model.inputs`.
     """
-    n_shuffles = min(max(ROWS_TO_SHUFFLE // len(y), FEWEST_SHUFFLES), MOST_SHUFFLES)
-    error, accuracy = _scores(model, model.route(values, len(y)), y, weights)
-    found = []
+    n_rows = len(truth.y)
+    n_shuffles = min(max(ROWS_TO_SHUFFLE // n_rows, FEWEST_SHUFFLES), MOST_SHUFFLES)
+    error, accuracy = _scores(model, model.route(values, n_rows), truth)
+    found, used = [], set(model.used_features)
     for position, column in enumerate(model.inputs):
+        if model.features[column] not in used:  # a surrogate's column
+            continue
         random, shuffled, scores = np.random.default_rng(0), list(values), []
         for _ in range(n_shuffles):
             shuffled[position] = random.permutation(values[position])
-            scores.append(_scores(model, model.route(shuffled, len(y)), y, weights))
+            scores.append(_scores(model, model.route(shuffled, n_rows), truth))
         increases, gained = (np.array(scores) - (error, accuracy)).T
         found.append(
             Permuted(
@@ -79,12 +82,12 @@ def permutation_importance(
     return sorted(found, key=lambda entry: -entry.increase)
 
 
-def _scores(model: Fitted, leaves: Ints, y: Floats, weights: Floats | None) -> tuple[float, float]:
-    """The Brier score and the accuracy, or the RMSE and 0."""
+def _scores(model: Fitted, leaves: Ints, truth: metrics.Truth) -> tuple[float, float]:
+    """The criterion's score, and the accuracy or 0."""
     predicted = model.tree.predicted
     if model.task is Task.REGRESSION:
-        return metrics.regression_scores(y, predicted[leaves, 0], weights)["rmse"], 0
-    scores = metrics.classification_scores(
-        metrics.tally(leaves, y, weights, predicted.shape), predicted, model.decision
-    )
-    return scores["brier"], scores["accuracy"]
+        scores = metrics.number_scores(truth, predicted[leaves, 0], model.criterion)
+    else:
+        counts = metrics.tally(leaves, truth.y, truth.weights, predicted.shape)
+        scores = metrics.classification_scores(counts, metrics.Answers(predicted, model.decision))
+    return scores[model.criterion.score], scores.get("accuracy", 0)

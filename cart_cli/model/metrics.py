@@ -2,11 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from cart_cli.arrays import Floats, Ints
+from cart_cli.core.criteria import Criterion
 from cart_cli.data.schema import UNSEEN
+from cart_cli.model.intervals import Interval, Means, Z
 
 # Log loss takes a probability of 0 as this, as scikit-learn does.
 LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
@@ -18,6 +21,29 @@ class ClassScore:
     precision: float
     recall: float
     f1: float
+
+
+class Truth(NamedTuple):
+    """The known answers. With an exposure, `y` counts the events during it."""
+
+    y: Floats
+    weights: Floats | None = None
+    exposure: Floats | None = None
+
+    def per_unit(self) -> tuple[Floats, Floats | None]:
+        """The target as the tree predicts it, and the weights that go with that."""
+        if self.exposure is None:
+            return self.y, self.weights
+        return self.y / self.exposure, self.exposure * (1 if self.weights is None else self.weights)
+
+
+class Answers(NamedTuple):
+    """What a classifier says at each node, and what it is judged by."""
+
+    shares: Floats
+    of: Ints  # each node's class
+    event: int | None = None
+    costs: Floats | None = None  # `Decisions.matrix`
 
 
 def tally(leaves: Ints, y: Floats, weights: Floats | None, shape: tuple[int, ...]) -> Floats:
@@ -54,21 +80,65 @@ def class_scores(confusion: Floats) -> list[ClassScore]:
     ]
 
 
-def classification_scores(counts: Floats, shares: Floats, decision: Ints) -> dict[str, float]:
-    confusion = confusion_matrix(counts, decision)
-    total, support = counts.sum(), counts.sum(axis=0)
-    right = np.append(confusion.diagonal(), 0)
+def classification_scores(counts: Floats, answers: Answers) -> dict[str, float]:
+    scores = {
+        name: _ratio(float((counts * value * counted).sum()), float((counts * counted).sum()))
+        for name, (value, counted) in _by_cell(answers).items()
+    }
+    right = np.append(confusion_matrix(counts, answers.of).diagonal(), 0)
+    support = counts.sum(axis=0)
     present = np.flatnonzero(support)
+    areas = [auc(counts, answers.shares, int(c)) for c in present if c < answers.shares.shape[1]]
+    scores["balanced_accuracy"] = float((right[present] / support[present]).mean())
+    return scores | {"auc": _ratio(sum(areas), len(areas))}
+
+
+def _by_cell(answers: Answers) -> dict[str, tuple[Floats, Floats | float]]:
+    """The scores that are means over rows: the value of a row in each cell of a tally, and
+    whether it counts."""
+    shares, n_classes = answers.shares, answers.shares.shape[1]
+    classes = np.arange(n_classes + 1)
     of_actual = np.column_stack([shares, np.zeros(len(shares))])
     squared = (shares**2).sum(axis=1, keepdims=True) - of_actual**2 + (1 - of_actual) ** 2
-    areas = [_auc(counts, shares, int(c)) for c in present if c < shares.shape[1]]
-    return {
-        "accuracy": float(right.sum() / total),
-        "balanced_accuracy": float((right[present] / support[present]).mean()),
-        "log_loss": float((counts * np.log(1 / of_actual.clip(LEAST_PROBABILITY))).sum() / total),
-        "brier": brier(float((counts * squared).sum() / total), shares.shape[1]),
-        "auc": _ratio(sum(areas), len(areas)),
-    }
+    cells: dict[str, tuple[Floats, Floats | float]] = {}
+    if answers.costs is not None:
+        cells["cost"] = answers.costs.T[answers.of], 1.0
+    cells["accuracy"] = 1.0 * (answers.of[:, None] == classes), 1.0
+    if answers.event is not None:
+        is_event = classes == answers.event
+        agrees = 1.0 * ((answers.of == answers.event)[:, None] == is_event)
+        cells |= {"sensitivity": (agrees, 1.0 * is_event), "specificity": (agrees, 1.0 - is_event)}
+    cells["log_loss"] = np.log(1 / of_actual.clip(LEAST_PROBABILITY)), 1.0
+    return cells | {"brier": (squared * brier(1.0, n_classes), 1.0)}
+
+
+def classification_intervals(
+    counts: Floats, squares: Floats, answers: Answers
+) -> dict[str, tuple[float, float]]:
+    """`squares` is the tally of the squared weights."""
+    filled, found = np.nonzero(counts), {}
+
+    def means(values: Floats, counted: Floats | float) -> Means:
+        cells = values, counts * counted, squares * counted
+        return Means.of_cells(np.zeros_like(filled[0]), 1, *(each[filled] for each in cells))
+
+    for name, (values, counted) in _by_cell(answers).items():
+        mean = means(values, counted)
+        is_share = name in ("accuracy", "sensitivity", "specificity")
+        found[name] = _only(mean.of_shares() if is_share else mean.of_numbers(), values.min())
+    if answers.shares.shape[1] == 2 and not counts[:, 2].any():
+        # DeLong's: the AUC is the mean of each class's places among the other class.
+        among = [_places(counts[:, index], answers.shares[:, 1]) for index in (0, 1)]
+        places = np.column_stack([1 - among[1], among[0], np.zeros(len(counts))])
+        both = [means(places, np.eye(3)[index]) for index in (0, 1)]
+        with np.errstate(all="ignore"):
+            half = Z * np.sqrt(sum(m.scatter / m.weight**2 * m.size / (m.size - 1) for m in both))
+        found["auc"] = _only((both[0].mean - half, np.minimum(both[0].mean + half, 1)))
+    return found
+
+
+def _only(interval: Interval, least: float = 0) -> tuple[float, float]:
+    return float(np.maximum(interval[0][0], min(least, 0))), float(interval[1][0])
 
 
 def brier(squared_error: float, n_classes: int) -> float:
@@ -76,26 +146,54 @@ def brier(squared_error: float, n_classes: int) -> float:
     return squared_error / 2 if n_classes == 2 else squared_error
 
 
-def regression_scores(y: Floats, predicted: Floats, weights: Floats | None) -> dict[str, float]:
-    # In units of a power of two near the largest value: exact, and no square overflows.
+def number_scores(truth: Truth, predicted: Floats, criterion: Criterion) -> dict[str, float]:
+    losses, unit = _row_losses(truth, predicted, criterion)
+    means = {name: float(np.average(each, weights=truth.weights)) for name, each in losses.items()}
+    y = truth.y / unit
+    spread = np.average((y - np.average(y, weights=truth.weights)) ** 2, weights=truth.weights)
+    r2 = 1 - _ratio(means["rmse"], float(spread)) if y.min() < y.max() else math.nan
+    return {name: _in_units(name, mean, unit) for name, mean in means.items()} | {"r2": r2}
+
+
+def number_intervals(
+    truth: Truth, predicted: Floats, criterion: Criterion
+) -> dict[str, tuple[float, float]]:
+    (losses, unit), found = _row_losses(truth, predicted, criterion), {}
+    for name, each in losses.items():
+        means = Means.of(np.zeros(len(each), np.int64), 1, each, truth.weights)
+        low, high = _only(means.of_numbers())
+        found[name] = _in_units(name, low, unit), _in_units(name, high, unit)
+    return found
+
+
+def _row_losses(
+    truth: Truth, predicted: Floats, criterion: Criterion
+) -> tuple[dict[str, Floats], float]:
+    """In units of a power of two near the largest value: exact, and no square overflows."""
+    y = truth.y
+    predicted = predicted if truth.exposure is None else predicted * truth.exposure
     unit = 2.0 ** (math.frexp(max(np.abs(y).max(), np.abs(predicted).max()))[1] - 1)
     y, predicted = y / unit, predicted / unit
-    squared = float(np.average((y - predicted) ** 2, weights=weights))
-    spread = float(np.average((y - np.average(y, weights=weights)) ** 2, weights=weights))
-    return {
-        "rmse": math.sqrt(squared) * unit,
-        "mae": float(np.average(np.abs(y - predicted), weights=weights)) * unit,
-        "r2": 1 - _ratio(squared, spread) if y.min() < y.max() else math.nan,
-    }
+    own = {criterion.score: criterion.loss(y, predicted)} if criterion.of_rates else {}
+    return own | {"rmse": (y - predicted) ** 2, "mae": np.abs(y - predicted)}, unit
 
 
-def _auc(counts: Floats, shares: Floats, index: int) -> float:
+def _in_units(name: str, mean_loss: float, unit: float) -> float:
+    return (math.sqrt(mean_loss) if name == "rmse" else mean_loss) * unit
+
+
+def auc(counts: Floats, shares: Floats, index: int) -> float:
     """The chance that a row of this class is ranked above a row of another. A tie is half."""
-    _, rank = np.unique(shares[:, index], return_inverse=True)
-    positive = np.bincount(rank, counts[:, index])
-    negative = np.bincount(rank, counts.sum(axis=1) - counts[:, index])
-    beaten = np.cumsum(negative) - negative / 2
-    return _ratio(float(positive @ beaten), float(positive.sum() * negative.sum()))
+    positive = counts[:, index]
+    places = _places(counts.sum(axis=1) - positive, shares[:, index])
+    return _ratio(float(positive @ places), float(positive.sum()))
+
+
+def _places(weights: Floats, scores: Floats) -> Floats:
+    """For each node, the share of `weights` that has a lower score, and half of that tied."""
+    _, rank = np.unique(scores, return_inverse=True)
+    by_rank = np.bincount(rank, weights)
+    return np.asarray((by_rank.cumsum() - by_rank / 2)[rank] / (by_rank.sum() or math.nan))
 
 
 def _ratio(part: float, whole: float) -> float:

@@ -28,7 +28,7 @@ def expected(model: Fitted) -> Floats:
     return np.asarray(model.unweighted[np.arange(model.tree.n_nodes), followed(model)])
 
 
-def ranked(model: Fitted, nodes: Sequence[int]) -> list[Rank]:
+def ranked(model: Fitted, nodes: Sequence[int] | Ints) -> list[Rank]:
     """Highest first, and of equals the largest."""
     rows, predicted = model.tree.rows, expected(model)
     ids = np.array(nodes, np.int64)
@@ -39,7 +39,17 @@ def ranked(model: Fitted, nodes: Sequence[int]) -> list[Rank]:
     return list(map(Rank._make, zip(*(c.tolist() for c in columns), lifts, strict=True)))
 
 
-def lift(rates: Floats, overall: Floats) -> Floats:
+def is_ranked(model: Fitted) -> bool:
+    """Whether one figure orders the nodes. Among three classes, none does until one is named."""
+    return model.event is not None or not model.target.levels
+
+
+def rule_order(model: Fitted, nodes: Sequence[int]) -> list[Rank]:
+    ranks = ranked(model, nodes)
+    return ranks if is_ranked(model) else sorted(ranks)
+
+
+def lift(rates: Floats, overall: Floats | float) -> Floats:
     """NaN where a ratio means nothing, as when some values are negative."""
     with np.errstate(all="ignore"):
         return np.where((overall > 0) & ~(rates < 0).any(), rates / overall, np.nan)

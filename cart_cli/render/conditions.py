@@ -25,11 +25,14 @@ class Condition(NamedTuple):
     levels: int = EVERY_LEVEL
     low: float = -math.inf  # low <= x < high
     high: float = math.inf
+    by_surrogate: bool = False  # whether a missing cell passes only if a surrogate says so
 
     def merged(self, other: "Condition") -> "Condition":
         low, high = max(self.low, other.low), min(self.high, other.high)
         levels = self.levels & other.levels if low < high else 0
-        return Condition(self.column, self.missing and other.missing, levels, low, high)
+        missing = self.missing and other.missing
+        by_surrogate = missing and (self.by_surrogate or other.by_surrogate)
+        return Condition(self.column, missing, levels, low, high, by_surrogate)
 
     @property
     def bounded(self) -> bool:
@@ -43,6 +46,22 @@ class Condition(NamedTuple):
     @property
     def listed(self) -> list[int]:
         return level_indices(~self.levels if self.inverted else self.levels)
+
+
+def surrogate_condition(tree: Tree, index: int, left: bool = True) -> Condition:
+    """The cells that one of `tree.surrogates` sends to that side."""
+    split = tree.surrogates.splits.at(index)
+    own_left = left != tree.surrogates.flipped[index]
+    if split.kind is SplitKind.SUBSET:
+        levels = sum(1 << level for level, side in split.levels.items() if side == own_left)
+        return Condition(split.column, False, levels)
+    if own_left:
+        return Condition(split.column, False, high=split.threshold)
+    return Condition(split.column, False, low=split.threshold)
+
+
+def surrogates_of(tree: Tree, node: int) -> range:
+    return range(*np.searchsorted(tree.surrogates.node, [node, node + 1]).tolist())
 
 
 def level_indices(levels: int) -> list[int]:
@@ -63,6 +82,9 @@ class Branches:
         self.column: list[int] = tree.column.tolist()
         self.default_left: list[bool] = tree.default_left.tolist()
         self.kind: list[int] = tree.kind.tolist()
+        self.forced: list[bool] = tree.forced.tolist()
+        self._has_surrogates = set(tree.surrogates.node.tolist())
+        self._had_blanks = set(tree.column[tree.saw_missing].tolist())
         self._threshold: list[float] = tree.threshold.tolist()
         self._missing_left: list[bool] = tree.missing_left.tolist()
         self._saw_missing: list[bool] = tree.saw_missing.tolist()
@@ -86,7 +108,7 @@ class Branches:
         return node
 
     def exact(self, node: int) -> Condition:
-        """Exactly the cells that go to `node`, whether or not training saw their like."""
+        """Exactly the cells that go to `node`, unless a surrogate places their row."""
         split, left = self.parent[node], self.is_left(node)
         column, threshold = self.column[split], self._threshold[split]
         missing = self._missing_left[split] == left
@@ -100,13 +122,21 @@ class Branches:
             return Condition(column, missing, high=threshold)
         return Condition(column, missing, low=threshold)
 
+    def stated(self, node: int) -> Condition:
+        """`exact` as a rule gives it: silent on blanks in a column where training had none."""
+        exact = self.exact(node)
+        if self.parent[node] in self._has_surrogates:
+            return exact._replace(missing=True, by_surrogate=True)
+        return exact if exact.column in self._had_blanks else exact._replace(missing=False)
+
     def seen(self, node: int) -> Condition:
         """`exact`, less the blanks and levels that the parent's training rows did not have."""
-        split, exact = self.parent[node], self.exact(node)
-        missing = exact.missing and self._saw_missing[split]
-        if self.kind[split] == SplitKind.SUBSET:
-            return Condition(exact.column, missing, self._levels(split, self.is_left(node)))
-        return exact if missing == exact.missing else exact._replace(missing=missing)
+        split, stated = self.parent[node], self.stated(node)
+        seen = stated._replace(missing=stated.missing and self._saw_missing[split])
+        # Where a person named the levels, all others go the other way, however few they are.
+        if self.kind[split] == SplitKind.SUBSET and not self.forced[split]:
+            return seen._replace(levels=self._levels(split, self.is_left(node)))
+        return seen
 
     def _levels(self, split: int, left: bool) -> int:
         start, end = self._level_start[split : split + 2]
@@ -116,10 +146,10 @@ class Branches:
         return int.from_bytes(packed, "little")
 
     def path(self, node: int) -> list[Condition]:
-        """What every row at `node` meets: a condition for each column, in order of first use."""
+        """The rule for `node`: a condition for each column, in order of first use."""
         steps = []
         while node:
-            steps.append(self.exact(node))
+            steps.append(self.stated(node))
             node = self.parent[node]
         merged: dict[int, Condition] = {}
         for step in reversed(steps):
@@ -135,9 +165,9 @@ class Branches:
                 yield node, list(merged.values())
             else:
                 stack.append(
-                    (self.right[node], _narrow(dict(merged), self.exact(self.right[node])))
+                    (self.right[node], _narrow(dict(merged), self.stated(self.right[node])))
                 )
-                stack.append((node + 1, _narrow(merged, self.exact(node + 1))))
+                stack.append((node + 1, _narrow(merged, self.stated(node + 1))))
 
 
 def _narrow(merged: dict[int, Condition], step: Condition) -> dict[int, Condition]:

@@ -11,6 +11,8 @@ from cart_cli.render.terminal import Line, visible
 
 # A figure below this share of those around it is rounding noise, and earns no more digits.
 NEGLIGIBLE = 1e-6
+MOST_COSTS_NAMED = 4
+NO_ROWS = "no rows"
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -24,6 +26,22 @@ def percent(share: float) -> str:
     if 0.9905 < share < 1 - 1e-12:
         return ">99.9%" if share >= 0.9995 else f"{share:.1%}"
     return f"{share:.0%}"
+
+
+def fine_percent(share: float) -> str:
+    """To a tenth. Only none is 0.0%, and only all is 100.0%."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 - 1e-12 else f"{share:.1%}"
+
+
+def amount(value: float) -> str:
+    """A count, or a total of weights."""
+    return figure(value, ",.0f" if value >= 1000 else ".4g")
+
+
+def lift_text(lift: float | None) -> str:
+    return "" if lift is None else figure(lift, ",.1f" if lift >= 10 else ".2f") + "×"
 
 
 def number_format(scale: float, largest: float) -> str:
@@ -77,15 +95,18 @@ class Figures:
         self.target = visible(model.target.name)
         self.classes = [visible(label) for label in model.target.levels]
         self.shrunk = not np.array_equal(tree.observed, tree.predicted)
-        self.weighted = model.record.weighted
+        self.weighted, self.class_weighted = model.record.weighted, model.class_weighted
+        self.of_rates = model.criterion.of_rates
+        self.event = model.event
         self.rows: list[int] = tree.rows.tolist()
         self.winner: list[int] = model.decision.tolist()
         # The probability of the winning class, or the predicted number.
         self.value: list[float] = tree.predicted[np.arange(tree.n_nodes), model.decision].tolist()
         self.observed = tree.observed
-        self._variance = tree.impurity
+        self._model = model
+        self._variance = tree.impurity * (not self.of_rates)
         sizes = np.sort(np.abs(tree.predicted[:, 0]))
-        scales = [self.deviation(0), denoised(float(sizes[len(sizes) // 2]), tree.impurity[0])]
+        scales = [self.deviation(0), denoised(float(sizes[len(sizes) // 2]), self._variance[0])]
         self._format = number_format(min(filter(None, scales), default=0), float(sizes[-1]))
 
     def number(self, value: float) -> str:
@@ -98,7 +119,27 @@ class Figures:
         return "bold " + (class_style(self.winner[node]) if self.classifies else ACCENT_STYLE)
 
     def confidence(self, node: int) -> str:
-        return percent(self.value[node])
+        return percent(self.value[node]) + " weighted" * self.class_weighted
+
+    @property
+    def rate_name(self) -> str:
+        """What nodes are ranked by."""
+        if self.event is not None:
+            return f"{self.classes[self.event]} rate"
+        if self.classifies:
+            return "share right"
+        return f"{self.target} rate" if self.of_rates else f"mean {self.target}"
+
+    def rate(self, value: float | None) -> str:
+        if value is None:
+            return ""
+        return fine_percent(value) if self.classifies else self.number(value)
+
+    def exposure(self, node: int) -> float:
+        return float(self._model.tree.weight[node])
+
+    def events(self, node: int) -> float:
+        return self.exposure(node) * float(self.observed[node, 0])
 
     def mean(self, node: int) -> str:
         return self.number(self.observed[node, 0])
@@ -117,17 +158,53 @@ class Figures:
 
     def gist(self, node: int) -> str:
         """`91% versicolor`, or `mean 7.98`."""
+        if not self.rows[node]:
+            return NO_ROWS
         if not self.classifies:
-            return f"mean {self.mean(node)}"
+            return f"{'rate' if self.of_rates else 'mean'} {self.mean(node)}"
         ((index, share),) = self.commonest(node, 1)
-        return f"{percent(share)} {self.classes[index]}"
+        return f"{percent(share)} {self.classes[index]}" + " weighted" * self.class_weighted
 
     def training_rows(self, node: int) -> str:
         """`91% versicolor, 9% virginica`, or `mean 7.98, sd 2.61`."""
+        if not self.rows[node]:
+            return NO_ROWS
+        if self.of_rates:
+            return f"{amount(self.events(node))} events, exposure {amount(self.exposure(node))}"
         if not self.classifies:
             return f"{self.gist(node)}, sd {self.spread(node)}"
         parts = [f"{percent(share)} {self.classes[i]}" for i, share in self.commonest(node, 5)]
-        return ", ".join(parts if len(parts) < 5 else [*parts[:3], "…"])
+        mix = ", ".join(parts if len(parts) < 5 else [*parts[:3], "…"])
+        return mix + ", by weight" * self.weighted
+
+    def decision_note(self) -> str:
+        """How answers are chosen, unless each is simply the likeliest class."""
+        decisions, names = self._model.record.decisions, self.classes
+        if decisions.cutoffs:
+            each = [f"{names[i]} from {share * 100:.6g}% up" for i, share in decisions.cutoffs]
+            return f"The answer is {', and '.join(each)}."
+        each = [
+            f"missing {names[actual]} costs {price:,.12g}"
+            if answer is None
+            else f"answering {names[answer]} to {names[actual]} costs {price:,.12g}"
+            for actual, answer, price in decisions.costs
+        ]
+        if len(each) > MOST_COSTS_NAMED:
+            return "Each answer is the cheapest under the costs that cart show --json lists."
+        matrix = decisions.matrix(len(names))[:-1] if each else np.zeros(0)
+        rest = ", any other mistake 1" * bool((matrix == 1).any())
+        return f"Each answer is the cheapest: {', '.join(each)}{rest}." if each else ""
+
+    def weights_note(self) -> str:
+        if not self.class_weighted:
+            return ""
+        true = np.array(self._model.record.baseline)
+        index = int((self.observed[0] - true).argmax())
+        return (
+            f"Class weights distort the weighted percentages: {self.classes[index]} is"
+            f" {percent(true[index])} of the rows, and counts as"
+            f" {percent(self.observed[0, index])}. --cost keeps them true."
+        )
 
     def shrinkage_note(self) -> str:
         if not self.shrunk:

@@ -12,7 +12,7 @@ def iris(cart, samples):
 
 def test_scores_stand_beside_the_baseline(cart, iris):
     lines = [line.split() for line in cart("evaluate", "model.pkl", iris).out.splitlines()]
-    assert ["accuracy", "96.0%", "33.3%"] in lines
+    assert ["accuracy", "96.0%", "33.3%", "91.5%", "to", "98.2%"] in lines
     assert ["versicolor", "50", "90.7%", "98.0%", "94.2%", "0.0%"] in lines
     assert ["virginica", "0", "5", "45"] in lines
 
@@ -38,6 +38,22 @@ def test_regression(cart, samples):
     assert data["baseline"]["rmse"] ** 2 == pytest.approx(57.536822)
     lines = [line.split()[:3] for line in cart("evaluate", "model.pkl", path).out.splitlines()]
     assert ["RMSE", f"{data['rmse']:.2f}", "7.59"] in lines
+
+
+def test_the_estimate_stands_beside_the_result(cart, samples):
+    path = samples / "penguins.csv"
+    estimate = json.loads(cart("train", path, "--target", "sex", "--json").out)["estimate"]
+    data = json.loads(cart("evaluate", "model.pkl", path, "--json").out)
+    assert data["estimate"]["brier"] == estimate["brier"]
+    lines = [line.split() for line in cart("evaluate", "model.pkl", path).out.splitlines()]
+    assert next(line for line in lines if "accuracy" in line)[-1] == f"{estimate['accuracy']:.1%}"
+
+
+def test_it_says_when_the_training_weights_are_left_out(cart, samples):
+    path = samples / "toothgrowth.csv"
+    cart("train", path, "--target", "len", "--weights", "dose")
+    assert "--weights dose" in cart("evaluate", "model.pkl", path).err
+    assert cart("evaluate", "model.pkl", path, "--weights", "dose").err == ""
 
 
 def test_many_classes_list_their_mistakes(cart):

@@ -7,6 +7,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import cart_cli
 from cart_cli.model.importance import gain_shares, permutation_importance
+from cart_cli.model.metrics import Truth
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +29,7 @@ def test_gain_shares_equal_scikit_learns(frame):
 def test_shuffling_the_only_column_leaves_chance():
     x = np.arange(1000.0)
     model = cart_cli.train(pd.DataFrame({"x": x, "y": x >= 250}), "y", prune="none")
-    (harm,) = permutation_importance(model, [x], (x >= 250).astype(float))
+    (harm,) = permutation_importance(model, [x], Truth((x >= 250).astype(float)))
     wrong_by_chance = 2 * 0.25 * 0.75
     assert harm.accuracy_lost == pytest.approx(wrong_by_chance, abs=0.01)
     assert harm.increase == pytest.approx(wrong_by_chance, abs=0.01)

@@ -1,10 +1,12 @@
 """Each metric against scikit-learn's."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn import metrics as reference
 
 import cart_cli
@@ -28,6 +30,9 @@ def classification_reference(y, shares, classes, weights):
         "brier": reference.brier_score_loss(y, shares, **by),
         "auc": reference.roc_auc_score(y, for_auc, multi_class="ovr", **by),
     }
+    if len(classes) == 2:  # c0 is the rarer
+        scores["sensitivity"] = reference.recall_score(y, predicted, pos_label="c0", **by)
+        scores["specificity"] = reference.recall_score(y, predicted, pos_label="c1", **by)
     by_class = reference.precision_recall_fscore_support(
         y, predicted, average=None, zero_division=np.nan, **by
     )
@@ -75,6 +80,48 @@ def test_regression(weights):
                 "r2": reference.r2_score(test.y, predicted, **by),
             }
         )
+
+
+def t_interval(values):
+    return stats.ttest_1samp(values, 0).confidence_interval()
+
+
+def test_intervals_of_class_scores():
+    test, model = table(1, 2), cart_cli.train(table(0, 2), "y", ignore=["w"], cost={"c0": 3})
+    found = model.evaluate(test).intervals
+    right, is_event = model.predict(test) == test.y, (test.y == "c0").to_numpy()
+    shares = {"accuracy": right, "sensitivity": right[is_event], "specificity": right[~is_event]}
+    for name, hits in shares.items():
+        wilson = stats.binomtest(hits.sum(), len(hits)).proportion_ci(method="wilson")
+        assert found[name] == pytest.approx(wilson)
+    p = model.predict_proba(test)[:, list(model.classes).index("c0")]
+    assert found["brier"] == pytest.approx(t_interval((p - is_event) ** 2), rel=1e-3)
+    assert found["cost"] == pytest.approx(t_interval(~right * (1 + 2 * is_event)), rel=1e-3)
+    pairs = np.sign(p[is_event, None] - p[~is_event]) / 2 + 0.5
+    delong = math.sqrt(stats.sem(pairs.mean(axis=0)) ** 2 + stats.sem(pairs.mean(axis=1)) ** 2)
+    assert found["auc"] == pytest.approx(stats.norm.interval(0.95, pairs.mean(), delong))
+
+
+def test_intervals_of_errors_ignore_the_scale_of_the_weights():
+    test, model = table(1, 0), cart_cli.train(table(0, 0), "y", ignore=["w"])
+    found, errors = model.evaluate(test.assign(w=1000), weights="w"), model.predict(test) - test.y
+    assert found.intervals["mae"] == pytest.approx(t_interval(errors.abs()), rel=1e-3)
+    assert found.intervals["rmse"] == pytest.approx(np.sqrt(t_interval(errors**2)), rel=1e-3)
+
+
+def test_rates_are_scored_on_deviance_for_each_row():
+    random, frame = np.random.default_rng(0), table(0, 0)
+    frame["y"] = random.poisson(np.exp(frame.a) * frame.w)
+    model = cart_cli.train(frame, "y", ignore=["w"], criterion="poisson")
+    model = replace(model, record=replace(model.record, roles={"exposure": "w"}))
+    found, expected = model.evaluate(frame, importance=True), model.predict(frame) * frame.w
+    deviance, rmse = reference.mean_poisson_deviance, reference.root_mean_squared_error
+    assert found.scores["deviance"] == pytest.approx(deviance(frame.y, expected))
+    assert found.scores["rmse"] == pytest.approx(rmse(frame.y, expected))
+    assert found.baseline["deviance"] == pytest.approx(deviance(frame.y, frame.y.mean() * frame.w))
+    assert found.importance[0].increase > 0
+    with pytest.raises(cart_cli.DataError, match="-1"):
+        model.evaluate(frame.assign(y=-1))
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from cart_cli.core.route import Router
 from cart_cli.data.schema import UNSEEN
 from cart_cli.render.conditions import Branches, View
 from tests.render import trees
+from tests.render.stand_ins import with_surrogates
 
 
 def encoded_rows(model, n_rows):
@@ -22,25 +23,26 @@ def encoded_rows(model, n_rows):
 
 def meets(column, condition, x):
     if math.isnan(x):
-        return condition.missing
+        return condition.missing and not condition.by_surrogate
     bit = int(x) if column.levels and x != UNSEEN else len(column.levels)
     return bool(condition.levels >> bit & 1) and condition.low <= x < condition.high
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_each_row_meets_the_path_of_its_leaf_and_of_no_other(seed):
+def test_a_row_meets_no_path_but_its_leafs_and_that_one_unless_it_has_a_blank(seed):
     model = trees.random_model(seed)
+    model = with_surrogates(model, seed) if seed % 2 else model
     branches, router = Branches(model.tree), Router(model.tree)
     paths = dict(branches.paths(View(branches)))
-    columns = encoded_rows(model, 200)
-    leaves = router.leaves([columns[index] for index in router.columns], 200)
+    columns = encoded_rows(model, 400)
+    leaves = router.leaves([columns[index] for index in router.columns], 400)
     for row, leaf in zip(np.transpose(columns).tolist(), leaves, strict=True):
         met = [
             end
             for end, path in paths.items()
             if all(meets(model.features[c.column], c, row[c.column]) for c in path)
         ]
-        assert met == [leaf]
+        assert met == [leaf] or (met == [] and any(math.isnan(row[c.column]) for c in paths[leaf]))
     assert all(branches.path(end) == path for end, path in paths.items())
 
 

@@ -39,17 +39,15 @@ def unused_note(shares: Sequence[GainShare]) -> Iterator[str]:
         yield f"Not used: {names}."
 
 
-def permutation_lines(permuted: Sequence[Permuted]) -> Iterator[Line]:
-    """`cart evaluate --importance`"""
+def permutation_lines(permuted: Sequence[Permuted], score: str) -> Iterator[Line]:
+    """`cart evaluate --importance`. `score` is the name of what the increases are in."""
     if not permuted:
         yield NO_SPLITS
         return
     classifies = permuted[0].accuracy_lost is not None
     largest = max(abs(entry.increase) for entry in permuted)
     style = ".4f" if classifies else number_format(largest, largest)
-    rows = [
-        headings("column shuffled", *(("accuracy", "Brier score") if classifies else ("", "RMSE")))
-    ]
+    rows = [headings("column shuffled", "accuracy" * classifies, score)]
     for column, increase, sd, lost in permuted:
         accuracy = "" if lost is None else f"{-lost:+z.1%}"
         error = ("+" if increase >= 0 else "") + format(increase, style)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cart_cli.render.conditions import View
-from cart_cli.render.figures import Figures, percent
+from cart_cli.render.figures import Figures, amount, percent
 from cart_cli.render.palette import class_style
 from cart_cli.render.terminal import Line, Span, dim
 
@@ -25,38 +25,63 @@ class Extra(NamedTuple):
     note: str
 
 
-def prediction_fields(figures: Figures, view: View) -> list[Field]:
-    is_leaf = view.branches.is_leaf
-
-    def prediction(node: int) -> Line:
-        if is_leaf(node):
-            return [("→ ", "dim"), (figures.prediction(node), figures.style(node))]
-        return dim(f"… {view.cut[node]:,} leaves") if node in view.cut else ""
-
-    fields = [
+def size_fields(figures: Figures) -> list[Field]:
+    return [
         Field(dim("node"), ">", lambda node: dim(str(node))),
         Field(dim("rows"), ">", lambda node: f"{figures.rows[node]:,}"),
-        Field(dim("predicts"), "<" if figures.classifies else ">", prediction),
     ]
-    if figures.classifies:
-        fields.append(Field("", ">", lambda n: figures.confidence(n) if is_leaf(n) else ""))
-    return fields
+
+
+def prediction_fields(figures: Figures, hidden: Callable[[int], Line | None]) -> list[Field]:
+    """The answer and, for classes, its probability. `hidden` may give a node a text instead."""
+
+    def prediction(node: int) -> Line:
+        if (text := hidden(node)) is not None:
+            return text
+        return [("→ ", "dim"), (figures.prediction(node), figures.style(node))]
+
+    def probability(node: int) -> Line:
+        return percent(figures.value[node]) if hidden(node) is None else ""
+
+    if not figures.classifies:
+        return [Field(dim("predicts"), ">", prediction)]
+    heading = dim("weighted" * figures.class_weighted)
+    return [Field(dim("predicts"), "<", prediction), Field(heading, ">", probability)]
 
 
 def training_extras(figures: Figures, view: View) -> list[Extra]:
     """Ways to describe each node's training rows, from the fullest to the narrowest."""
-    rows = f"the node's {'weighted ' if figures.weighted else ''}training rows"
-    if not figures.classifies:
-        mean = Field(dim("mean"), ">", lambda node: dim(figures.mean(node)))
-        sd = Field(dim("sd"), ">", lambda node: dim(figures.spread(node)))
-        narrowest = Extra([mean], f"mean is that of {rows}.")
-        return [
-            Extra([mean, sd], f"mean and sd (standard deviation) are those of {rows}."),
-            narrowest
-            if figures.shrunk
-            else Extra([sd], f"sd is the standard deviation of {rows}."),
-        ]
 
+    def where_rows(field: Field) -> Field:
+        return field._replace(cell=lambda node: field.cell(node) if figures.rows[node] else "")
+
+    rows = f"the node's {'weighted ' if figures.weighted else ''}training rows"
+    if figures.classifies:
+        extras = _class_extras(figures, view, rows)
+    else:
+        extras = _rate_extras(figures) if figures.of_rates else _number_extras(figures, rows)
+    return [Extra(list(map(where_rows, fields)), note) for fields, note in extras]
+
+
+def _rate_extras(figures: Figures) -> list[Extra]:
+    events = Field(dim("events"), ">", lambda node: dim(amount(figures.events(node))))
+    exposure = Field(dim("exposure"), ">", lambda node: dim(amount(figures.exposure(node))))
+    note = "A prediction is the rate of events for one unit of exposure."
+    return [Extra([events, exposure], note)]
+
+
+def _number_extras(figures: Figures, rows: str) -> list[Extra]:
+    mean = Field(dim("mean"), ">", lambda node: dim(figures.mean(node)))
+    sd = Field(dim("sd"), ">", lambda node: dim(figures.spread(node)))
+    return [
+        Extra([mean, sd], f"mean and sd (standard deviation) are those of {rows}."),
+        Extra([mean], f"mean is that of {rows}.")
+        if figures.shrunk
+        else Extra([sd], f"sd is the standard deviation of {rows}."),
+    ]
+
+
+def _class_extras(figures: Figures, view: View, rows: str) -> list[Extra]:
     def share_field(index: int) -> Field:
         heading = [(figures.classes[index], class_style(index))]
         return Field(heading, ">", lambda node: dim(percent(figures.observed[node, index])))

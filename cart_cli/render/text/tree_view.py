@@ -3,18 +3,47 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
+from cart_cli.core.split import SplitKind
 from cart_cli.data.schema import Column
 from cart_cli.model.fitted import Fitted
-from cart_cli.render.conditions import Branches, Condition, View
-from cart_cli.render.figures import Figures, counted, title
-from cart_cli.render.terminal import UNLIMITED, Line, note, screen_width, table, width, wrapped
-from cart_cli.render.text.node_columns import Extra, Field, prediction_fields, training_extras
-from cart_cli.render.wording import ALL_ROWS, RuleWriter, condition_text, words
+from cart_cli.render.conditions import Branches, Condition, View, surrogates_of
+from cart_cli.render.figures import Figures, counted, percent, title
+from cart_cli.render.terminal import (
+    UNLIMITED,
+    Line,
+    dim,
+    headings,
+    note,
+    screen_width,
+    table,
+    width,
+    wrapped,
+)
+from cart_cli.render.text.node_columns import (
+    Extra,
+    Field,
+    prediction_fields,
+    size_fields,
+    training_extras,
+)
+from cart_cli.render.wording import (
+    ALL_ROWS,
+    RuleWriter,
+    condition_text,
+    is_cut_short,
+    name_text,
+    surrogate_text,
+    words,
+)
 
 LEAST_ROOM = 16  # a condition with less than this is left for the terminal to wrap
 ROOM_FOR_LEVELS = 20  # what a list of levels asks for, after the column's name
 LINES_OF_LEVELS = 2
 WIDEST_ALIGNED = 100  # in a pipe, a longer condition pushes its own figures along
+FORCED = " (forced)"
+CUT_NOTE = "Long lists of levels are cut short. --json gives them whole."
 
 
 class Indent(NamedTuple):
@@ -31,17 +60,24 @@ class BranchLine(NamedTuple):
     hanging: str  # the guide for the lines that follow
     column: Column
     condition: Condition
+    forced: bool
 
 
 def tree_lines(
-    model: Fitted, depth: int | None = None, node: int = 0, *, brief: bool = False
+    model: Fitted, depth: int | None = None, node: int | None = None, *, brief: bool = False
 ) -> Iterator[Line]:
     """The tree from `node`, `depth` splits deep. `brief` leaves out the title and most notes."""
-    view, figures = View(Branches(model.tree), depth, node), Figures(model)
+    view, figures = View(Branches(model.tree), depth, node or 0), Figures(model)
     if not brief:
         yield from opening_lines(model, view)
 
-    main, extras = prediction_fields(figures, view), training_extras(figures, view)
+    def hidden(shown: int) -> Line | None:
+        if shown in view.cut:
+            return dim(f"… {view.cut[shown]:,} leaves")
+        return None if view.branches.is_leaf(shown) else ""
+
+    main = size_fields(figures) + prediction_fields(figures, hidden)
+    extras = training_extras(figures, view)
     for indent in INDENTS:
         branches = list(_branches(model, view, indent))
         extra, room, fits = _fitting(main, extras, branches, view)
@@ -59,13 +95,20 @@ def tree_lines(
 
     if brief:
         notes = [extra.note + " Predictions are shrunk toward the nodes above." * figures.shrunk]
+        notes += [figures.decision_note(), figures.weights_note()]
     else:
-        notes = [*hidden_notes(view), extra.note]
+        if node is not None:
+            yield from _surrogate_lines(model, node)
+        notes = [*hidden_notes(view), extra.note, figures.decision_note(), figures.weights_note()]
+        if any(branch.forced for branch in branches):
+            notes.append(f"{FORCED.strip()} marks a split that a person chose.")
         if any(branch.guide.startswith("+") for branch in branches):
             notes.append(f"A line that starts with +{indent.most_depth} is that much deeper.")
-        if room != UNLIMITED and any(_is_cut(branch, room) for branch in branches):
-            notes.append("Long lists of levels are cut to fit. --rules or a pipe gives them whole.")
+        if any(_is_cut(branch, room) for branch in branches):
+            notes.append(CUT_NOTE)
         notes += [figures.shrinkage_note(), missing_note(model, view)]
+        if node is None and np.isin(model.tree.surrogates.node, view.nodes).any():
+            notes[-1] += " --node lists a split's surrogates."
     yield from closing_lines(notes)
 
 
@@ -93,17 +136,41 @@ def hidden_notes(view: View) -> Iterator[str]:
         yield f"Hidden outside node {view.top}: {counted(outside, 'leaf', 'leaves')}."
 
 
-def missing_note(model: Fitted, view: View) -> str:
-    """Where the cells go that no branch names."""
-    splits = [node for node in view.nodes if not view.is_end(node)]
+def missing_note(model: Fitted, view: View, part: str = "branch") -> str:
+    """Where the cells go that no branch, or no rule, names."""
+    tree, splits = model.tree, [node for node in view.nodes if not view.is_end(node)]
     if not splits:
         return ""
-    by_level = any(model.columns[view.branches.column[node]].levels for node in splits)
-    weight, right = model.tree.weight, model.tree.right
-    ties = any(weight[1:][splits] == weight[right[splits]])
-    return (
-        f"A missing value {'or level ' * by_level}that no branch names follows the one with more"
-        f" {'weight' if model.record.weighted else 'rows'}{', or the first if they tie' * ties}."
+    ties = any(tree.weight[1:][splits] == tree.weight[tree.right[splits]])
+    amount = "exposure" if model.criterion.of_rates else "weight"
+    larger = f"the {'one' if part == 'branch' else 'branch'} with more "
+    larger += amount if model.record.weighted else "rows"
+    if (tree.missing_left != tree.with_default_sides().missing_left)[splits].any():
+        larger += " when the tree was grown"
+    elif ties:
+        larger += ", or the first if they tie"
+    by_level = [node for node in splits if tree.kind[node] == SplitKind.SUBSET]
+    text = f"A missing value {'or level ' * bool(by_level)}that no {part} names follows {larger}."
+    if np.isin(tree.surrogates.node, splits).any():
+        text = f"A missing value that no {part} names follows a surrogate split, or else {larger}."
+        text += " A new level takes that branch too." * bool(by_level)
+    exception = " At a forced split, a new level goes with those that were not named."
+    return text + exception * bool(tree.forced[by_level].any())
+
+
+def _surrogate_lines(model: Fitted, node: int) -> Iterator[Line]:
+    if not (indices := surrogates_of(model.tree, node)):
+        return
+    name = name_text(model.columns[model.tree.column[node]])
+    rows = [headings(f"surrogates for {name} at node {node}", "agreement")]
+    for index in indices:
+        rows.append([surrogate_text(model, index), percent(model.tree.surrogates.agreement[index])])
+    yield ""
+    yield from table(rows, "<>")
+    yield from note(
+        f"Where {name} is missing, the first of these that has a value decides: a row that meets it"
+        f" goes to node {node + 1}. Agreement is the share of training rows that it sends the same"
+        " way as the split."
     )
 
 
@@ -123,9 +190,9 @@ def _branches(model: Fitted, view: View, indent: Indent) -> Iterator[BranchLine]
         start = (f"+{skipped} " if skipped else "") + "".join(guides[skipped:depth])
         guides[depth:] = [("│" if left else " ") + gap]
         hanging = start + guides[depth] + ("  " if view.is_end(node) else "│ ")
-        condition = branches.seen(node)
+        condition, forced = branches.seen(node), branches.forced[branches.parent[node]]
         guide = start + ("├" if left else "└") + indent.dash
-        yield BranchLine(guide, hanging, model.columns[condition.column], condition)
+        yield BranchLine(guide, hanging, model.columns[condition.column], condition, forced)
 
 
 def _fitting(
@@ -139,11 +206,11 @@ def _fitting(
         return sum(2 + max(map(width, [f.heading, *map(f.cell, view.nodes)])) for f in fields)
 
     wanted = len(ALL_ROWS)
-    for guide, _, column, condition in branches:
+    for guide, _, column, condition, forced in branches:
         text = width(condition_text(column, condition))
         if column.levels:
             text = min(text, width(column.name) + ROOM_FOR_LEVELS)
-        wanted = max(wanted, len(guide) + text)
+        wanted = max(wanted, len(guide) + text + len(FORCED) * forced)
     screen -= taken(main)
     rooms = [(extra, screen - taken(extra.fields)) for extra in extras]
     roomiest = max(rooms, key=lambda choice: choice[1])
@@ -160,11 +227,11 @@ def _words(branch: BranchLine, room: int, n_lines: int) -> tuple[str, str]:
 
 
 def _is_cut(branch: BranchLine, room: int) -> bool:
-    return _words(branch, room, LINES_OF_LEVELS) != words(branch.column, branch.condition)
+    return is_cut_short(_words(branch, room, LINES_OF_LEVELS)[0])
 
 
 def _label(branch: BranchLine, room: int, n_lines: int) -> list[Line]:
     test, also = _words(branch, room, n_lines)
     columns = room if room - len(branch.guide) >= LEAST_ROOM else UNLIMITED
-    text = [(test, ""), (also and " " + also, "italic")]
+    text = [(test, ""), (also and " " + also, "italic"), (FORCED * branch.forced, "dim")]
     return wrapped(text, columns, branch.guide, branch.hanging)
