@@ -59,12 +59,15 @@ class Model(Fitted):
         *,
         weights: str | None = None,
         importance: bool = False,
+        leaves: bool = False,
+        positive: object = None,
         **reading: Any,
     ) -> "Evaluation":
-        """Score the rows of `data`, which must have the target column."""
+        """Score the rows of `data`, which must have the target column unless `leaves` is set."""
         from cart_cli.model.evaluation import evaluate
 
-        return evaluate(self, data, ReadOptions(**reading), weights, importance)
+        model = self.deciding(positive=positive)
+        return evaluate(model, data, ReadOptions(**reading), weights, importance, leaves)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file. If that fails, what was at `path` is left whole."""

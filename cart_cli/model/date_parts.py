@@ -29,6 +29,10 @@ LEVELS = {
 }
 
 
+class PartColumn(Column):
+    """Its numbers are whole, and its levels are all there can be, in the order of the calendar."""
+
+
 @dataclass(frozen=True)
 class DatePart:
     source: int  # the index of a date among the features
@@ -37,7 +41,7 @@ class DatePart:
     def column(self, date: Column) -> Column:
         name, levels = f"{self.period} of {date.name}", LEVELS.get(self.period, ())
         spellings = tuple((level,) for level in levels)
-        return Column(name, Kind.CATEGORY if levels else Kind.NUMBER, levels, spellings)
+        return PartColumn(name, Kind.CATEGORY if levels else Kind.NUMBER, levels, spellings)
 
     def of(self, dates: Floats) -> Floats:
         days = np.floor(dates / DAY)

@@ -15,7 +15,7 @@ from cart_cli.errors import OptionError
 if TYPE_CHECKING:
     from cart_cli.arrays import Ints
     from cart_cli.data.batches import Batch
-    from cart_cli.data.write.text import Added
+    from cart_cli.data.write.text import Added, OwnTexts
 
 TYPED = (*PARQUET, ".xlsx")
 UNWRITTEN = (
@@ -41,7 +41,7 @@ def keeps_types(path: str | None) -> bool:
 @contextmanager
 def writing(
     file: BinaryIO, path: str | None, header: Sequence[str], added: "Added"
-) -> Iterator[Callable[["Batch", "Ints"], None]]:
+) -> Iterator[Callable[["Batch", "Ints", "OwnTexts | None"], None]]:
     """Gives a function that writes a batch, with the added values of each row's node."""
     form = suffixes_of(path or "")[0]
     with ExitStack() as stack:

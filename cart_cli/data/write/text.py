@@ -21,6 +21,8 @@ BYTES_AT_ONCE = 1 << 23
 NOTHING, QUOTE, LINE_END = (pa.scalar(text, TEXT) for text in ("", '"', "\n"))
 # Each new column's name, and its value for every node of the tree: texts, or an array of a type.
 Added = Mapping[str, Sequence[str] | NDArray[Any]]
+# Takes the place of the last of them in one batch: some texts, and which of them each row has.
+OwnTexts = tuple[Sequence[str], Ints]
 FORMULA = re.compile(r"\s*(?:=|[-+@].*[(|!])", re.DOTALL)
 
 
@@ -45,22 +47,28 @@ class CsvWriter:
         new_names, *columns = _without_formulas([unused_names(list(added), header), *texts])
         tails = _joined([pa.array(texts, TEXT) for texts in columns], delimiter)
         lead = pa.scalar(delimiter if header else "", TEXT)
-        self._tails = pc.binary_join_element_wise(lead, tails, LINE_END, NOTHING)
-        longest = pc.max(pc.binary_length(self._tails)).as_py()
-        self._rows_at_once = max(1, BYTES_AT_ONCE // longest)
+        self._tails = pc.binary_join_element_wise(lead, tails, NOTHING)
         names = _quoted(pa.array([*header, *new_names], TEXT), delimiter)
         out.write((delimiter.join(names.to_pylist()) + "\n").encode())
         out.flush()
 
-    def write(self, batch: Batch, leaves: Ints) -> None:
+    def write(self, batch: Batch, leaves: Ints, own: OwnTexts | None = None) -> None:
         rows = _echo(batch, self._delimiter) if self._echoes else None
-        for start in range(0, batch.n_rows, self._rows_at_once):
-            some = slice(start, start + self._rows_at_once)
-            lines = self._tails.take(leaves[some])
-            if rows is not None:
-                lines = pc.binary_join_element_wise(rows[some], lines, NOTHING)
+        texts, which = own or ([""], np.zeros(batch.n_rows, np.int64))
+        ends = _quoted(pa.array(texts, TEXT), self._delimiter)
+        ends = pc.binary_join_element_wise(ends, LINE_END, NOTHING)
+        rows_at_once = max(1, BYTES_AT_ONCE // (_longest(self._tails) + _longest(ends)))
+        for start in range(0, batch.n_rows, rows_at_once):
+            some = slice(start, start + rows_at_once)
+            parts = [self._tails.take(leaves[some]), ends.take(which[some]) if own else LINE_END]
+            lead = [] if rows is None else [rows[some]]
+            lines = pc.binary_join_element_wise(*lead, *parts, NOTHING)
             self._out.write(lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()])
         self._out.flush()
+
+
+def _longest(texts: Texts) -> int:
+    return int(pc.max(pc.binary_length(texts)).as_py() or 1)
 
 
 def _without_formulas(columns: Sequence[Sequence[str]]) -> list[list[str]]:

@@ -14,7 +14,7 @@ from cart_cli.arrays import Ints
 from cart_cli.data.batches import Batch
 from cart_cli.data.cells.forms import TEXT
 from cart_cli.data.names import column_names, shown
-from cart_cli.data.write.text import Added, unused_names
+from cart_cli.data.write.text import Added, OwnTexts, unused_names
 from cart_cli.errors import DataError
 
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CHARACTERS = 1_048_576, 16_384, 32_767
@@ -44,14 +44,14 @@ class Spool:
     def __exit__(self, *_: object) -> None:
         self._file.close()
 
-    def write(self, batch: Batch, leaves: Ints) -> None:
+    def write(self, batch: Batch, leaves: Ints, own: OwnTexts | None = None) -> None:
         piece = batch.piece if self._types else None
         for types, array in zip(
             self._types, piece.arrays(batch.order, ()) if piece else (), strict=True
         ):
             if array.null_count < len(array):
                 types.add(array.type)
-        pickle.dump((piece and piece.released(), batch.order, batch.rows, leaves), self._file)
+        pickle.dump((piece and piece.released(), batch.order, batch.rows, leaves, own), self._file)
         self._n_batches += 1
         self.n_rows += batch.n_rows
 
@@ -68,12 +68,14 @@ class Spool:
         types = self.types()
         self._file.seek(0)
         for _ in range(self._n_batches):
-            piece, order, rows, leaves = pickle.load(self._file)
+            piece, order, rows, leaves, own = pickle.load(self._file)
             arrays = []
             if piece:
-                as_text = [own for own, type_ in zip(order, types, strict=False) if type_ == TEXT]
+                as_text = [at for at, type_ in zip(order, types, strict=False) if type_ == TEXT]
                 arrays = [a if rows is None else a.take(rows) for a in piece.arrays(order, as_text)]
             arrays += [array.take(leaves) for array in self._added]
+            if own:
+                arrays[-1] = pa.array(own[0], TEXT).take(own[1])
             yield [
                 pa.nulls(len(array), type_) if array.null_count == len(array) else array.cast(type_)
                 for array, type_ in zip(arrays, types, strict=True)
