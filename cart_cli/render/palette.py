@@ -15,7 +15,8 @@ _CLASS_COLOURS = (
     "#332288",
     "#aa4499",
 )
-ACCENT = _CLASS_COLOURS[0]
+N_CLASS_COLOURS = len(_CLASS_COLOURS)
+ACCENT, EVENT = _CLASS_COLOURS[0], _CLASS_COLOURS[5]
 NEUTRAL, TRACK = "#9aa5b1", "#e4e8ed"
 
 # The nearest of a terminal's own colours, which suit its background be it light or dark.

@@ -7,21 +7,24 @@ from cart_cli.render.conditions import Branches, View
 from cart_cli.render.figures import headline
 from cart_cli.render.pictures.cards import Cards
 from cart_cli.render.pictures.lettering import fitted
+from cart_cli.render.terminal import visible
 from cart_cli.render.text.tree_view import cut_note, missing_note
 
 
-def dot_lines(model: Fitted, depth: int | None = None) -> Iterator[str]:
+def dot_lines(model: Fitted, depth: int | None = None, title: str | None = None) -> Iterator[str]:
     view = View(Branches(model.tree), depth)
-    cards = Cards(model, view)
-    notes = [missing_note(model, view), cut_note(view)]
-    caption = ["", *fitted(headline(model), 12, 800, 3), *filter(None, notes)]
+    cards = Cards.of(model, view)
+    notes = [cards.figures.decision_note(), cards.figures.weights_note()]
+    notes += [missing_note(model, view), cut_note(view)]
+    texts = filter(None, [visible(title or ""), headline(model), *notes])
+    caption = ["", *(line for text in texts for line in fitted(text, 12, 800, 3))]
     yield "digraph tree {"
     yield f'  graph [label={_label(caption)}, fontname="Helvetica", fontsize=12, ordering=out];'
     yield '  node [shape=box, style="rounded,filled", fontname="Helvetica", margin="0.15,0.08"];'
     yield '  edge [fontname="Helvetica", fontsize=12, color="#9aa5b1", arrowhead=none];'
     for node in view.nodes:
         card = cards.card(node)
-        label = _label([*card.title, card.detail])
+        label = _label([*card.title_lines, *card.details, f"#{node}"])
         yield f'  {node} [label={label}, color="{card.colour}", fillcolor="{card.fill}"];'
         if node:
             lines = [f" {line} " for line in card.label]

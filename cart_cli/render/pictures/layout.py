@@ -19,6 +19,13 @@ class Contour(NamedTuple):
         return Contour(self.reach, self.shift + distance)
 
 
+def depth_within(view: View, most_ends: int) -> int:
+    """The greatest depth at which `view` has no more than `most_ends` ends."""
+    depths = sorted(view.branches.depth[node] for node in view.nodes)
+    most_nodes = 2 * most_ends - 1
+    return depths[-1] if len(depths) <= most_nodes else depths[most_nodes] - 1
+
+
 def centres(view: View, breadth: Mapping[int, float], gap: float, lean: float) -> dict[int, float]:
     """The middle of each node, across the tree. The outermost edge is at 0.
 

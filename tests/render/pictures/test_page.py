@@ -1,3 +1,4 @@
+import re
 from base64 import b64encode
 from hashlib import sha256
 from html.parser import HTMLParser
@@ -7,10 +8,10 @@ from tests.render import trees
 
 
 class Page(HTMLParser):
-    def __init__(self, cart):
+    def __init__(self, cart, *options):
         super().__init__()
         self.elements, self.texts = [], []
-        cart("export", "model.pkl", "-o", "page.html")
+        cart("export", "model.pkl", "-o", "page.html", *options)
         self.source = Path("page.html").read_text("utf-8")
         self.feed(self.source)
 
@@ -20,6 +21,12 @@ class Page(HTMLParser):
     def handle_data(self, data):
         self.texts.append(data)
 
+    def section(self, name):
+        return re.search(f'(?s)<section id="{name}">.*?</section>', self.source)[0]
+
+    def words(self, name):
+        return re.sub("<[^>]*>", "", self.section(name))
+
     def all(self, wanted):
         return [attributes for tag, attributes in self.elements if tag == wanted]
 
@@ -28,7 +35,9 @@ def test_has_every_part_and_loads_nothing(cart, samples):
     cart("train", samples / "penguins.csv", "--target", "species")
     page = Page(cart)
     assert {"tree", "rules", "importance", "pruning"} <= {s["id"] for s in page.all("section")}
-    assert len(page.all("polyline")) == 2
+    assert page.section("pruning").count("<polyline") == 3
+    ids = {found["id"] for _, found in page.elements if "id" in found}
+    assert {link["href"][1:] for link in page.all("a")} <= ids
     assert not any("src" in attributes for _, attributes in page.elements)
     assert all(found["href"][0] == "#" for _, found in page.elements if "href" in found)
 
@@ -36,7 +45,7 @@ def test_has_every_part_and_loads_nothing(cart, samples):
 def test_names_and_levels_stay_text_and_only_our_script_may_run(cart):
     trees.case("labels 5").model.save("model.pkl")
     page = Page(cart)
-    assert len(page.all("script")) == 1
+    assert [script.get("type") for script in page.all("script")] == ["application/json", None]
     assert {"</script>", "</title>'y\"", r"<b>&amp;\n\x1b[31m"} <= set(page.texts)
     script = page.source.partition("<script>")[2].partition("</script>")[0]
     digest = b64encode(sha256(script.encode()).digest()).decode()
