@@ -4,10 +4,10 @@ Its functions import late: `cart show` opens a model, and must not wait for pand
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +18,19 @@ from cart_cli.data.schema import Task
 from cart_cli.errors import CartError, OptionError
 from cart_cli.model import envelope, payload
 from cart_cli.model.fitted import Fitted
+from cart_cli.model.record import PruningStep
+from cart_cli.phrases import Option
+from cart_cli.render.formats import checked_options, exported
+from cart_cli.render.terminal import print_lines
+from cart_cli.render.views import ViewName, viewed
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from cart_cli.model.evaluation import Evaluation
     from cart_cli.model.train import Training
+
+TextFormat = Literal["sql", "python", "json", "dot", "svg", "html"]
 
 
 class Model(Fitted):
@@ -69,6 +78,84 @@ class Model(Fitted):
         model = self.deciding(positive=positive)
         return evaluate(model, data, ReadOptions(**reading), weights, importance, leaves)
 
+    def leaves(
+        self, data: "Source", *, weights: str | None = None, positive: object = None, **reading: Any
+    ) -> "pd.DataFrame":
+        """How each leaf does on `data`, the highest prediction first.
+
+        Without the target column, only the shares of the rows are compared with training's.
+        """
+        found = self.evaluate(data, weights=weights, leaves=True, positive=positive, **reading)
+        results = found.by_leaf
+        assert results
+        table = _table(results.leaves).set_index("id")
+        table = table.astype(dict.fromkeys(table, float) | {"rows": int, "holds": "boolean"})
+        table.attrs["stability"] = results.stability
+        return table
+
+    def rules(
+        self, *, depth: int | None = None, node: int | None = None, positive: object = None
+    ) -> "pd.DataFrame":
+        """One rule for each leaf, ranked by the event's rate or by value."""
+        rules = self.document("rules", depth=depth, node=node, positive=positive)["rules"]
+        table = _table(rules).set_index("id").astype({"lift": float})
+        table = table[["rule", "prediction", "predicted", "lift", "rows", "share"]]
+        if self.task is Task.CLASSIFICATION:
+            table["prediction"] = self.classes[self.decision[table.index]]
+        return table
+
+    def importance(self) -> "pd.DataFrame":
+        """Each column's share of the gain, largest first."""
+        entries = self.document("importance")["importance"]
+        return _table(entries, ["column", "share", "splits"]).set_index("column")
+
+    def pruning(self) -> "pd.DataFrame":
+        """The sizes that were tried, and their errors."""
+        return _table(self.document("pruning")["pruning"], [f.name for f in fields(PruningStep)])
+
+    def show(
+        self,
+        view: ViewName = "tree",
+        *,
+        depth: int | None = None,
+        node: int | None = None,
+        positive: object = None,
+    ) -> None:
+        """Print what `cart show` prints."""
+        print_lines(viewed(self.deciding(positive=positive), view, False, depth, node))
+
+    def document(
+        self,
+        view: ViewName = "tree",
+        *,
+        depth: int | None = None,
+        node: int | None = None,
+        positive: object = None,
+    ) -> dict[str, Any]:
+        """What `cart show --json` prints, as a dict."""
+        return dict(viewed(self.deciding(positive=positive), view, True, depth, node))
+
+    @overload
+    def export(self, format: Literal["png"], **options: Any) -> bytes: ...
+    @overload
+    def export(self, format: TextFormat, **options: Any) -> str: ...
+    @overload
+    def export(self, format: str, **options: Any) -> str | bytes: ...
+    def export(self, format: str, **options: Any) -> str | bytes:
+        """What `cart export` writes. Its options are keywords: `depth=3`, `data="test.csv"`."""
+        for_data = {f.name: options.pop(f.name, None) for f in fields(ReadOptions)}
+        options = checked_options(format, options)
+        for_data["weights"] = options.pop("weights", None)
+        for_data = {
+            name: value for name, value in for_data.items() if value not in (None, (), False)
+        }
+        model = self.deciding(positive=options.pop("positive", None))
+        if "data" in options:
+            options["data"] = model.evaluate(options["data"], leaves=True, **for_data)
+        elif for_data:
+            raise OptionError(Option(min(for_data)), " is for reading ", Option("data"), ".")
+        return exported(model, format, **options)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file. If that fails, what was at `path` is left whole."""
         envelope.save(self, path)
@@ -77,7 +164,20 @@ class Model(Fitted):
         return restore, (payload.encode(self),)
 
     def __repr__(self) -> str:
-        return f"<Model of {self.target.name!r}: {self.task}, leaves={self.tree.n_leaves}>"
+        from cart_cli.render.notebook import printed
+
+        return printed(self)
+
+    def _repr_svg_(self) -> str:
+        from cart_cli.render.notebook import pictured_depth
+
+        return self.export("svg", depth=pictured_depth(self))
+
+
+def _table(records: Sequence[Any], columns: list[str] | None = None) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(records, columns=columns)
 
 
 def restore(data: bytes) -> Model:
