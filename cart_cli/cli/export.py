@@ -5,17 +5,28 @@ from typing import Any
 
 import click
 
-from cart_cli.cli.options import FILE, model_argument, open_model
+from cart_cli.cli.decision_options import positive_option
+from cart_cli.cli.options import (
+    FILE,
+    SectionedCommand,
+    data_source,
+    model_argument,
+    open_model,
+    reading_options,
+    section,
+)
 from cart_cli.cli.output import check_output, is_standard_output, named_content, open_output
 from cart_cli.errors import OptionError
 from cart_cli.notices import notify
-from cart_cli.render.formats import DIALECTS, FORMATS, checked_options, exported
+from cart_cli.render.formats import DIALECTS, FORMATS
 from cart_cli.render.terminal import visible
 
 MOST_LEAVES_ON_A_SLIDE = 40
 
+_pictures = section("Pictures and the page")
 
-@click.command()
+
+@click.command(cls=SectionedCommand)
 @model_argument
 @click.option(
     "--format",
@@ -32,38 +43,52 @@ MOST_LEAVES_ON_A_SLIDE = 40
     metavar="NAME",
     help="spark, for Spark SQL. The default suits sqlite, duckdb and postgresql.",
 )
-def export(model_path: str, kind: str | None, output: str | None, **options: Any) -> None:
+@_pictures("--title", metavar="TEXT", help="The heading.")
+@_pictures(
+    "--data",
+    metavar="FILE",
+    type=FILE,
+    multiple=True,
+    help="Add to the page how each leaf does on this file. None of its rows go in.",
+)
+@_pictures("--weights", metavar="COL", help="The column of --data that holds each row's weight.")
+@positive_option
+@reading_options
+def export(
+    model_path: str, kind: str | None, output: str | None, data: tuple[str, ...], **options: Any
+) -> None:
     """Write a tree as SQL, Python, JSON, a picture or a web page.
 
     \b
     Example:
-      cart export model.pkl -o tree.svg --depth 3
-      cart export model.pkl -o report.html
+      cart export model.pkl -o slide.png --depth 3
+      cart export model.pkl -o report.html --data test.csv --title 'Who leaves'
       cart export model.pkl --format sql --table sales.orders
     """
     kind = kind or _kind_of(output)
-    options = checked_options(kind, options)
-    check_output(output, [model_path], FORMATS[kind].content)
+    check_output(output, [model_path, *data], FORMATS[kind].content)
+    source = data_source(data, model_path) if data else None
     model = open_model(model_path)
-    content = exported(model, kind, **options)
+    content = model.export(kind, data=source, **options)
     if is_standard_output(output) and sys.stdout.isatty():
         content = _inert(content)
     with open_output(output) as file:
         file.write(content.encode() if isinstance(content, str) else content)
-    if kind in ("svg", "dot") and not options and model.tree.n_leaves > MOST_LEAVES_ON_A_SLIDE:
+    is_whole_picture = kind in ("svg", "png", "dot") and options["depth"] is None
+    if is_whole_picture and model.tree.n_leaves > MOST_LEAVES_ON_A_SLIDE:
         notify(f"All {model.tree.n_leaves:,} leaves are drawn. For a slide, try --depth 3.")
 
 
 def _kind_of(output: str | None) -> str:
     content = named_content(output)
-    if content in ("PNG", "PDF", "JPEG"):
-        raise OptionError(f"cart writes no {content}. Export an .svg picture, and convert that.")
+    if content in ("PDF", "JPEG"):
+        raise OptionError(f"cart writes no {content}. Export a .png, or print an .html page.")
     for kind in FORMATS:
         if FORMATS[kind].content == content:
             return kind
     raise OptionError(
         f"Choose a format with --format {'|'.join(FORMATS)},"
-        " or give -o a file that ends in .sql, .py, .json, .dot, .svg or .html."
+        " or give -o a file that ends in .sql, .py, .json, .dot, .svg, .png or .html."
     )
 
 

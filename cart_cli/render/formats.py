@@ -20,13 +20,15 @@ class Format(NamedTuple):
     options: tuple[str, ...] = ()
 
 
+PICTURE = ("depth", "title", "positive")
 FORMATS = {
     "sql": Format("SQL", "code.sql:sql_lines", ("table", "dialect")),
     "python": Format("Python", "code.python:python_lines"),
     "json": Format("JSON", "document:tree_json_lines", ("depth",)),
-    "dot": Format("DOT", "pictures.dot:dot_lines", ("depth",)),
-    "svg": Format("SVG", "pictures.svg:svg_lines", ("depth",)),
-    "html": Format("HTML", "pictures.page:page_lines", ("depth",)),
+    "dot": Format("DOT", "pictures.dot:dot_lines", PICTURE),
+    "svg": Format("SVG", "pictures.svg:svg_lines", PICTURE),
+    "png": Format("PNG", "pictures.png:png_bytes", PICTURE),
+    "html": Format("HTML", "pictures.page:page_lines", (*PICTURE, "data", "weights")),
 }
 DIALECTS = ("sqlite", "duckdb", "postgresql", "postgres", "spark")
 
@@ -51,6 +53,8 @@ def checked_options(format: str, options: Mapping[str, Any]) -> dict[str, Any]:
             raise OptionError(
                 Option(name), f" applies to {others or 'no format'}, not to {format}."
             )
+    if not isinstance(given.get("title", ""), str):
+        raise OptionError(Option("title"), " takes text.")
     table, depth = given.get("table", "data"), given.get("depth", 0)
     if not (isinstance(table, str) and all(table.split("."))):
         raise OptionError(Option("table"), " takes a name such as orders or sales.orders.")

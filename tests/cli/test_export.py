@@ -24,7 +24,7 @@ def test_the_extension_chooses_the_format(export, name, kind):
     ("options", "said"),
     [
         ((), "--format"),
-        (("-o", "tree.png"), ".svg"),
+        (("-o", "tree.pdf"), ".png"),
         (("-o", "tree.sql", "--depth", 1), "--depth applies"),
         (("-o", "tree.svg", "--table", "t"), "--table applies"),
         (("-o", "tree.sql", "--table", ""), "--table takes"),
