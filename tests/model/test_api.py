@@ -1,8 +1,12 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import cart_cli
+from cart_cli.render.formats import FORMATS
+from tests.render import trees
 
 
 def test_the_command_and_the_function_give_one_model(cart, samples, tmp_path):
@@ -56,3 +60,89 @@ def test_mistakes_are_named(samples):
         cart_cli.train(path, "len", task="ranking")
     with pytest.raises(cart_cli.OptionError, match="no class probabilities"):
         cart_cli.train(path, "len").predict_proba(path)
+
+
+@pytest.fixture
+def steps():
+    """A tree of three leaves, whose share of 1s is 0, 3/4 and 1/4."""
+    frame = pd.DataFrame({"x": np.repeat([1, 2, 3], [8, 4, 4]), "z": 0.5})
+    frame["y"] = [0] * 8 + [1, 1, 1, 0] + [1, 0, 0, 0]
+    return cart_cli.train(frame, "y", prune="none"), frame
+
+
+def test_rules_are_a_ranked_table(steps):
+    rules = steps[0].rules()
+    assert rules.reset_index().to_dict("list") == {
+        "id": [3, 4, 1],
+        "rule": ["1.5 ≤ x < 2.5", "x ≥ 2.5", "x < 1.5"],
+        "prediction": [1, 0, 0],
+        "predicted": [0.75, 0.25, 0],
+        "lift": [3, 1, 0],
+        "rows": [4, 4, 8],
+        "share": [0.25, 0.25, 0.5],
+    }
+    assert steps[0].rules(depth=1, positive=0).predicted.to_dict() == {1: 1, 2: 0.5}
+
+
+def test_importance_and_pruning_are_tables(steps, samples):
+    assert steps[0].importance().loc["x"].tolist() == [1, 2]
+    assert steps[0].pruning().leaves.tolist() == []
+    model = cart_cli.train(samples / "iris.csv", "Species")
+    assert model.pruning().query("chosen").leaves.tolist() == [model.tree.n_leaves]
+
+
+def test_results_by_leaf_are_a_table_of_numbers(steps):
+    model, frame = steps
+    new = frame[frame.x > 1].assign(y=[1, 0] * 4)
+    leaves = model.leaves(new)
+    assert leaves.rows.to_dict() == {3: 4, 4: 4, 1: 0}
+    np.testing.assert_equal(leaves.actual.to_numpy(), [0.5, 0.5, np.nan])
+    assert leaves[leaves.holds].index.tolist() == [3, 4]
+    unlabelled = model.leaves(new[["x"]])
+    assert unlabelled.actual.isna().all()
+    assert unlabelled.dtypes.equals(leaves.dtypes)
+    assert unlabelled.attrs["stability"] == leaves.attrs["stability"] > 0.25
+
+
+def test_the_methods_give_what_the_commands_write(cart, steps, capsys):
+    model, frame = steps
+    model.save("model.pkl")
+    frame.to_csv("data.csv", index=False)
+    for kind in FORMATS:
+        made = model.export(kind)
+        assert cart("export", "model.pkl", "--format", kind).raw == (
+            made if kind == "png" else made.encode()
+        )
+    page = cart("export", "model.pkl", "--format", "html", "--data", "data.csv").out
+    assert page == model.export("html", data=frame)
+    model.show("rules", depth=1)
+    assert capsys.readouterr().out == cart("show", "model.pkl", "--rules", "--depth", 1).out
+    assert json.dumps(model.document()) == json.dumps(
+        json.loads(cart("show", "model.pkl", "--json").out)
+    )
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model: model.export("pdf"), "`format` takes sql"),
+        (lambda model: model.export("sql", depth=1), "`depth` applies to json"),
+        (lambda model: model.export("html", na="?"), "`na` is for reading `data`"),
+        (lambda model: model.rules(node=5), "node=5: this tree's nodes are 0 to 4"),
+        (lambda model: model.rules(depth=-1), "`depth` takes a whole number"),
+        (lambda model: model.show("leaves"), "The views are tree"),
+    ],
+)
+def test_mistakes_in_a_method_are_named_as_keywords(steps, call, message):
+    with pytest.raises(cart_cli.OptionError, match=message):
+        call(steps[0])
+
+
+def test_a_model_prints_as_its_tree_and_shows_as_its_picture(steps):
+    assert "└── x ≥ 2.5" in repr(steps[0])
+    assert steps[0]._repr_svg_() == steps[0].export("svg")
+    large = trees.chain(1199)
+    assert len(repr(large).splitlines()) < 70
+    assert "leaves are hidden" in repr(large)
+    assert "leaves are hidden" in large._repr_svg_()
+    assert "\x1b" not in repr(trees.case("labels 5").model)

@@ -1,8 +1,13 @@
+import json
 import re
+import subprocess
+import sys
 from base64 import b64encode
 from hashlib import sha256
 from html.parser import HTMLParser
 from pathlib import Path
+
+import pytest
 
 from tests.render import trees
 
@@ -57,3 +62,89 @@ def test_a_deep_tree_is_whole_but_starts_folded(cart):
     rows = [row for row in Page(cart).all("tr") if "data-depth" in row]
     assert len(rows) == 2399
     assert 3 <= sum("hidden" not in row for row in rows) < 100
+
+
+def table(**groups):
+    """For each level of `plan`, how many rows stay and how many leave."""
+    rows = [
+        f"{plan},{answer}\n" * count
+        for plan, counts in groups.items()
+        for answer, count in zip(("stays", "leaves"), counts, strict=True)
+    ]
+    return "plan,y\n" + "".join(rows)
+
+
+@pytest.fixture
+def rare(cart):
+    data = table(low=(98, 2), mid=(92, 8), high=(30, 20))
+    cart("train", "-", "--target", "y", "--prune", "none", stdin=data)
+    Path("test.csv").write_text(table(low=(40, 0), mid=(25, 15), high=(10, 10)))
+
+
+def test_opens_with_its_purpose_and_the_highest_and_lowest_groups(cart, rare):
+    page = Page(cart, "--title", "Who leaves")
+    assert "<h1>Who leaves</h1>" in page.source
+    assert "whether y is leaves from plan" in "".join(page.texts)
+    assert "has not been tested" in page.words("summary")
+    highest, lowest = page.words("groups").split("Lowest")
+    assert re.findall(r"([\d.]+%) leaves", highest) == ["40.0%"]
+    assert re.findall(r"([\d.]+%) leaves", lowest) == ["2.0%", "8.0%"]
+    assert "3.33× the average · 50 rows, 20% of all" in highest
+    assert "Highest stays rate" in Page(cart, "--positive", "stays").words("groups")
+
+
+def test_gives_trainings_estimate(cart, samples):
+    trained = cart("train", samples / "penguins.csv", "--target", "species", "--json")
+    estimate = json.loads(trained.out)["estimate"]
+    verdict = "right {:.1%} of the time, against {:.1%} for always answering Adelie."
+    figures = estimate["accuracy"], estimate["baseline"]["accuracy"]
+    assert verdict.format(*figures) in Page(cart).words("summary")
+
+
+def test_data_adds_scores_results_and_charts(cart, rare):
+    assert 'id="results"' not in Page(cart).source
+    page = Page(cart, "--data", "test.csv")
+    assert "On the 100 rows given, it is right 75.0% of the time" in page.words("summary")
+    assert "The top 20% of the rows hold 40% of the leaves rows." in page.words("results")
+    assert "do not hold: 1 of 3" in page.words("results")
+    assert "37.5% in 40 rows does not hold" in page.words("groups")
+    gains = re.search('points="(.*?)"', page.section("results"))[1].split()
+    (left, bottom), *_, (right, top) = places = [list(map(float, p.split(","))) for p in gains]
+    shares = [((x - left) / (right - left), (y - bottom) / (top - bottom)) for x, y in places]
+    assert sum(shares, ()) == pytest.approx((0, 0, 0.2, 0.4, 0.6, 1, 1, 1), abs=1e-3)
+
+
+def test_data_with_no_target_shows_drift(cart, rare):
+    Path("new.csv").write_text("plan;other\n" + "high;1\n" * 80)
+    page = Page(cart, "--data", "new.csv", "--delimiter", ";")
+    assert "Drift: large" in page.words("results")
+    assert "<svg" not in page.section("results")
+
+
+def test_holds_no_row_of_the_data(cart):
+    cart("train", "-", "--target", "y", "--task", "regression", stdin="x,y\n1,1000\n2,2000\n")
+    Path("secret.csv").write_text("who,x,y\nAda,0.7654,1111\nBob,0.3,1333\nCy,9.8765,4567\n")
+    source = Page(cart, "--data", "secret.csv").source
+    assert "1,222" in source
+    assert re.findall("secret|Ada|7654|8765|1,?111|1,?333|4,?567", source) == []
+
+
+def test_options_that_cannot_apply_are_refused(cart, rare):
+    assert (
+        "--data applies to html"
+        in cart("export", "model.pkl", "-o", "x.svg", "--data", "test.csv", code=2).err
+    )
+    assert (
+        "--na is for reading --data"
+        in cart("export", "model.pkl", "-o", "x.html", "--na", "?", code=2).err
+    )
+    Path("test.csv").rename("test.html")
+    cart("export", "model.pkl", "-o", "test.html", "--data", "test.html", code=1)
+    assert Path("test.html").read_text().startswith("plan,y")
+
+
+@pytest.mark.parametrize("command", ["export --format html", "export --format svg", "show --rules"])
+def test_needs_no_pandas(cart, rare, command):
+    program = "import sys; sys.modules['pandas'] = None; from cart_cli.cli.main import main; main()"
+    run = [sys.executable, "-c", program, *command.split(), "model.pkl"]
+    assert b"plan" in subprocess.run(run, capture_output=True, check=True).stdout
