@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cart_cli.arrays import Floats, Ints
-from cart_cli.data.options import ReadOptions, Source
 from cart_cli.data.schema import Task
 from cart_cli.errors import CartError, OptionError
 from cart_cli.model import envelope, payload
@@ -27,6 +26,7 @@ from cart_cli.render.views import ViewName, viewed
 if TYPE_CHECKING:
     import pandas as pd
 
+    from cart_cli.data.options import Source
     from cart_cli.model.evaluation import Evaluation
     from cart_cli.model.train import Training
 
@@ -44,6 +44,7 @@ class Model(Fitted):
 
     def apply(self, data: "Source", **reading: Any) -> Ints:
         """The leaf that each row reaches, numbered as `cart show` does."""
+        from cart_cli.data.options import ReadOptions
         from cart_cli.model.predict import Prediction
 
         leaves = [routed.leaves for routed in Prediction(self, data, ReadOptions(**reading))]
@@ -73,6 +74,7 @@ class Model(Fitted):
         **reading: Any,
     ) -> "Evaluation":
         """Score the rows of `data`, which must have the target column unless `leaves` is set."""
+        from cart_cli.data.options import ReadOptions
         from cart_cli.model.evaluation import evaluate
 
         model = self.deciding(positive=positive)
@@ -143,15 +145,13 @@ class Model(Fitted):
     def export(self, format: str, **options: Any) -> str | bytes: ...
     def export(self, format: str, **options: Any) -> str | bytes:
         """What `cart export` writes. Its options are keywords: `depth=3`, `data="test.csv"`."""
-        for_data = {f.name: options.pop(f.name, None) for f in fields(ReadOptions)}
-        options = checked_options(format, options)
-        for_data["weights"] = options.pop("weights", None)
-        for_data = {
-            name: value for name, value in for_data.items() if value not in (None, (), False)
-        }
+        data = options.pop("data", None)
+        given = {n: v for n, v in options.items() if _is_given(v)}
+        for_data = _take_reading(given) if given else {}
+        options = checked_options(format, given | {"data": data})
         model = self.deciding(positive=options.pop("positive", None))
-        if "data" in options:
-            options["data"] = model.evaluate(options["data"], leaves=True, **for_data)
+        if data is not None:
+            options["data"] = model.evaluate(data, leaves=True, **for_data)
         elif for_data:
             raise OptionError(Option(min(for_data)), " is for reading ", Option("data"), ".")
         return exported(model, format, **options)
@@ -172,6 +172,19 @@ class Model(Fitted):
         from cart_cli.render.notebook import pictured_depth
 
         return self.export("svg", depth=pictured_depth(self))
+
+
+def _is_given(value: object) -> bool:
+    """A command passes all its options, with None, False or () for those that were left out."""
+    return bool(value) if isinstance(value, bool | tuple) else value is not None
+
+
+def _take_reading(options: dict[str, Any]) -> dict[str, Any]:
+    """Takes out the options that say how to read data."""
+    from cart_cli.data.options import ReadOptions
+
+    names = {"weights", *(field.name for field in fields(ReadOptions))}
+    return {name: options.pop(name) for name in names & options.keys()}
 
 
 def _table(records: Sequence[Any], columns: list[str] | None = None) -> "pd.DataFrame":

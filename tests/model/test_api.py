@@ -113,6 +113,7 @@ def test_the_methods_give_what_the_commands_write(cart, steps, capsys):
         assert cart("export", "model.pkl", "--format", kind).raw == (
             made if kind == "png" else made.encode()
         )
+    assert model.export("svg", depth=np.int64(1)) == model.export("svg", depth=1)
     page = cart("export", "model.pkl", "--format", "html", "--data", "data.csv").out
     assert page == model.export("html", data=frame)
     model.show("rules", depth=1)

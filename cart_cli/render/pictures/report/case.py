@@ -25,7 +25,8 @@ def case_lines(cards: Cards) -> Iterator[str]:
     yield '<div class="pair"><form><div class="fields">'
     yield from (_field(index, model.features[index]) for index in needed)
     yield "</div>"
-    if stand_ins := [index for index in model.inputs if index not in needed]:
+    spare = map(model.source, tree.surrogates.splits.column.tolist())
+    if stand_ins := sorted(set(spare) - needed.keys()):
         yield f"<details><summary>{counted(len(stand_ins), 'column')} that can stand in for blanks"
         yield '</summary><div class="fields">'
         yield from (_field(index, model.features[index]) for index in stand_ins)
@@ -83,7 +84,7 @@ def _tree_data(cards: Cards) -> dict[str, Any]:
         if "right" not in entry:
             entry |= {"prediction": figures.prediction(node), "chance": cards.chance(node)}
     columns = {}
-    for index in model.router.columns.tolist():
+    for index in {*tree.column[tree.inner()].tolist(), *surrogates.splits.column.tolist()}:
         part = model.date_part(index)
         name = name_text(model.features[model.source(index)])
         columns[index] = {"name": name, "field": model.source(index), "part": part and part.period}

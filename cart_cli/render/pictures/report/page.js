@@ -42,7 +42,10 @@ function sort(heading, order) {
   });
   // Cells with no value stay last either way.
   keyed.sort(([a], [b]) => !a - !b || sign * (isNumber ? a - b : collator.compare(a, b)));
-  for (const [, row] of keyed) table.tBodies[0].append(row);
+  // Moving rows one at a time within the page would restyle all the others at each move.
+  const body = table.tBodies[0];
+  body.replaceChildren();
+  for (const [, row] of keyed) body.append(row);
   all("th", table).forEach((each) => each.removeAttribute("aria-sort"));
   heading.setAttribute("aria-sort", order);
 }
