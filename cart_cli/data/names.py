@@ -4,9 +4,11 @@ import difflib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import count
 
 from cart_cli.data.spelling import folded
 from cart_cli.errors import DataError
+from cart_cli.notices import notify
 from cart_cli.phrases import Option, Part
 
 NAMES_LISTED = 12
@@ -30,6 +32,21 @@ def listed(texts: Sequence[str], most: int = NAMES_LISTED) -> str:
 def column_names(header: Sequence[str]) -> list[str]:
     """The header without outer spaces. A blank name becomes the one that pandas gives it."""
     return [name.strip() or f"Unnamed: {position}" for position, name in enumerate(header)]
+
+
+def unused_names(names: Sequence[str], header: Sequence[str]) -> list[str]:
+    """The names, numbered where the input already has such a column."""
+    in_input = set(map(folded, header))
+    taken = in_input | set(map(folded, names))
+    unused = []
+    for name in names:
+        if folded(name) in in_input:
+            new = next(f"{name}_{n}" for n in count(2) if folded(f"{name}_{n}") not in taken)
+            taken.add(folded(new))
+            notify(f"The input has a column {shown(name)}, so the new one is {shown(new)}.")
+            name = new
+        unused.append(name)
+    return unused
 
 
 class Names:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import count
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -13,8 +12,7 @@ from numpy.typing import NDArray
 from cart_cli.arrays import Ints
 from cart_cli.data.batches import Batch
 from cart_cli.data.cells.forms import TEXT, Texts
-from cart_cli.data.names import listed, shown
-from cart_cli.data.spelling import folded
+from cart_cli.data.names import listed, unused_names
 from cart_cli.notices import notify
 
 BYTES_AT_ONCE = 1 << 23
@@ -80,21 +78,6 @@ def _without_formulas(columns: Sequence[Sequence[str]]) -> list[list[str]]:
             "columns have an apostrophe before it."
         )
     return [["'" + text if text in formulas else text for text in texts] for texts in columns]
-
-
-def unused_names(names: Sequence[str], header: Sequence[str]) -> list[str]:
-    """The names, numbered where the input already has such a column."""
-    in_input = set(map(folded, header))
-    taken = in_input | set(map(folded, names))
-    unused = []
-    for name in names:
-        if folded(name) in in_input:
-            new = next(f"{name}_{n}" for n in count(2) if folded(f"{name}_{n}") not in taken)
-            taken.add(folded(new))
-            notify(f"The input has a column {shown(name)}, so the new one is {shown(new)}.")
-            name = new
-        unused.append(name)
-    return unused
 
 
 def _echo(batch: Batch, delimiter: str) -> Texts:

@@ -13,8 +13,8 @@ import pyarrow as pa
 from cart_cli.arrays import Ints
 from cart_cli.data.batches import Batch
 from cart_cli.data.cells.forms import TEXT
-from cart_cli.data.names import column_names, shown
-from cart_cli.data.write.text import Added, OwnTexts, unused_names
+from cart_cli.data.names import column_names, shown, unused_names
+from cart_cli.data.write.text import Added, OwnTexts
 from cart_cli.errors import DataError
 
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CHARACTERS = 1_048_576, 16_384, 32_767
