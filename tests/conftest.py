@@ -9,9 +9,10 @@ import pytest
 
 from cart_cli.cli.main import run
 from cart_cli.core.fast import cache, compiling
-from cart_cli.core.fast.engine import WORTH_COMPILING, Engine
+from cart_cli.core.fast.engine import Engine
 
 SAMPLES = Path(__file__).parent.parent / "sample_data"
+MOST_PLAIN_WORK = 150_000  # low, since the suite compiles once for all its tests
 
 
 class Result(NamedTuple):
@@ -42,7 +43,7 @@ def engine_without_a_past(cache_homes):
     """
 
     def for_work(work, threads):
-        return Engine(work > WORTH_COMPILING, threads)
+        return Engine(work > MOST_PLAIN_WORK, threads)
 
     def fail(error):
         compiling._results.popitem()  # so that the next test to need it fails too

@@ -192,7 +192,7 @@ def test_a_split_that_changes_only_the_chances_is_kept(cart):
     assert [leaf["probabilities"][1] for leaf in tree.leaves] == pytest.approx(
         [0.01, 0.3], abs=0.01
     )
-    assert "--class-weight" in tree.notices
+    assert "--cost yes=" in tree.notices
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from cart_cli.cli.output import MODEL, check_output, is_standard_output, open_ou
 from cart_cli.errors import OptionError
 
 growth, pruning = section("Growth"), section("Pruning")
+columns = section("Columns")
 weighting, running = section("Weights"), section("Options")
 
 
@@ -43,6 +44,17 @@ def _class_weight(
 @click.command(cls=SectionedCommand)
 @click.argument("data", nargs=-1, required=True, type=FILE)
 @column_options
+@columns(
+    "--date-parts/--no-date-parts",
+    default=None,
+    help="Also split on a date's weekday, month, day and hour. Default: on.",
+)
+@columns(
+    "--surrogates",
+    metavar="N",
+    type=int,
+    help="For each split, up to N stand-ins for a blank. Default: 3 with --prune auto.",
+)
 @criterion_option
 @growth("--max-depth", metavar="N", type=int, help="At most N splits from the root to a leaf.")
 @growth("--max-leaves", metavar="N", type=int, help="At most N leaves.")
@@ -61,7 +73,7 @@ def _class_weight(
     "--folds",
     metavar="K",
     type=int,
-    help="Cross-validate in K parts. Default: 5, or 3 from 30,000 rows.",
+    help="Cross-validate in K parts, under any --prune. Default: 5, or 3 from 30,000 rows.",
 )
 @pruning("--validation", metavar="FILE", type=FILE, help="Validate on this file instead.")
 @pruning("--shrink", metavar="X", type=float, help="Pull leaves toward their parents; 0 for none.")
@@ -69,6 +81,11 @@ def _class_weight(
     "--guard/--no-guard",
     default=None,
     help="Distrust splits that rest on rare levels or few rows. Default: on with --prune auto.",
+)
+@pruning("--group", metavar="COL", help="Keep the rows of each value together, as of one patient.")
+@pruning("--time", metavar="COL", help="Validate on later rows, by this date or number.")
+@pruning(
+    "--independent", is_flag=True, default=None, help="Look for no copies of rows, and no groups."
 )
 @pruning("--seed", metavar="N", type=int, help="Deals the rows into folds. Default: 0.")
 @decision_options

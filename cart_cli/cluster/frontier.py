@@ -12,7 +12,7 @@ from cart_cli.cluster.shards import NOWHERE
 from cart_cli.core.fast.histograms import Grid
 from cart_cli.core.fast.nodes import Nodes
 from cart_cli.core.grow import Rules
-from cart_cli.core.refit import Moments
+from cart_cli.core.refit import Moments, merge_moments
 from cart_cli.core.split import Splits
 from cart_cli.core.tree import Summary
 from cart_cli.data.executor import Executor, Future
@@ -48,7 +48,7 @@ class ClusterFrontier:
         cluster, criterion = self._cluster, self._rules.criterion
         inputs = (self._table.shards, self._places, self._binnings)
         parts = cluster.map(shards.moments, *inputs, n_nodes=self._n_nodes, criterion=criterion)
-        merged = cluster.merged(shards.merge_moments, parts, criterion=criterion)
+        merged = cluster.merged(merge_moments, parts, criterion=criterion)
         self._moments: Moments = cluster.result(merged)
         summary: Summary = self._moments.summary(criterion)
         self._summary = summary

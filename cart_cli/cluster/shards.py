@@ -1,26 +1,26 @@
 """On a worker: binned rows, and what each depth of a tree asks of them."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cart_cli.arrays import Floats, Ints
+from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.criteria import Criterion
-from cart_cli.core.dataset import Dataset, OnDemand
-from cart_cli.core.fast.binning import Bins, Codes, Sketch
+from cart_cli.core.dataset import Dataset, OnDemand, joined
+from cart_cli.core.fast.binning import Bins, Codes
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.histograms import Grid
 from cart_cli.core.refit import Moments
 from cart_cli.core.route import ROWS_AT_ONCE, Sides
 from cart_cli.core.split import Splits
 from cart_cli.data.convert import Partition
-from cart_cli.model.choose import deal_folds
-from cart_cli.model.outline import Outline
-from cart_cli.model.validate import Sums
-from cart_cli.model.weighting import class_weighted
+from cart_cli.model.copies import group_hashes, row_hashes, scrambled
+from cart_cli.model.folds import BUCKETS, deal
+from cart_cli.model.outline import filled
+from cart_cli.model.prepare import Preparation
+from cart_cli.model.store import Sums
 
 HELD_OUT_ONE_IN = 5
 HELD_OUT_PARTS = 5
@@ -33,7 +33,15 @@ class Shard(NamedTuple):
     codes: Codes  # (rows, columns)
     y: Floats
     weights: Floats  # empty when every weight is 1
-    part: NDArray[np.int8]  # of the held-out share, or NOT_HELD_OUT
+    bucket: NDArray[np.int16]
+
+    def parts(self) -> NDArray[np.int16]:
+        """Each row's part of the held-out share, or NOT_HELD_OUT."""
+        part, is_training = np.divmod(self.bucket, HELD_OUT_ONE_IN)
+        return np.where(is_training, NOT_HELD_OUT, part % HELD_OUT_PARTS)
+
+    def has(self, part: int | None) -> Flags:
+        return np.asarray((part is None) | (self.parts() == part))
 
 
 class Binning(NamedTuple):
@@ -47,45 +55,41 @@ class Binning(NamedTuple):
         """A bin stands for the value in its middle."""
         values = OnDemand(len(self.bins), lambda at: self.bins[at].middles()[shard.codes[rows, at]])
         weights = shard.weights[rows] if len(shard.weights) else None
-        return self.empty._replace(values=values, y=shard.y[rows], weights=weights)
+        return self.empty._replace(
+            values=values,
+            y=shard.y[rows],
+            weights=weights,
+            roles={"bucket": shard.bucket[rows] / 1},
+        )
 
 
-class Findings(NamedTuple):
-    """What must be known of all the rows before any are binned."""
+class Dealing(NamedTuple):
+    """How a partition's rows are made ready, and which are held out."""
 
-    outline: Outline
-    sketches: list[Sketch]
+    empty: Dataset
+    preparation: Preparation
+    has_copies: bool
+    seed: int
+
+    def buckets(self, dataset: Dataset, n_before: int) -> Ints:
+        if "group" in dataset.roles or self.has_copies:
+            units = group_hashes(dataset) if "group" in dataset.roles else row_hashes(dataset)
+            return (scrambled(units, self.seed) % BUCKETS).astype(np.int64)
+        # Dealing on from where the last piece stopped gives the right share however small they are.
+        units = np.arange(n_before, n_before + len(dataset.y), dtype=np.uint64)
+        return (deal(dataset, units, self.seed) + n_before) % BUCKETS
 
 
-def examine(rows: Partition, empty: Dataset, n_bins: int) -> Findings:
-    dataset = empty._replace(values=rows.values, y=rows.y, weights=rows.roles.get("weight"))
-    return Findings(Outline.of(dataset), [Sketch.of(column, n_bins) for column in rows.values])
-
-
-def merge_findings(*parts: Findings, n_bins: int) -> Findings:
-    outlines, sketches = zip(*parts, strict=True)
-    merged = [Sketch.merge(each, n_bins) for each in zip(*sketches, strict=True)]
-    return Findings(Outline.merge(*outlines), merged)
-
-
-def bin_piece(
-    rows: Partition,
-    binning: Binning,
-    factors: Floats | None,
-    n_before: int,
-    seed: int,
-) -> Shard:
-    y, weights = rows.y, rows.roles.get("weight")
-    codes = np.zeros((len(binning.bins), len(y)), code_type(binning.bins))
+def bin_piece(rows: Partition, binning: Binning, dealing: Dealing, n_before: int) -> Shard:
+    given = filled(dealing.empty, *rows)
+    dataset = dealing.preparation.apply(given)
+    codes = np.zeros((len(binning.bins), len(given.y)), code_type(binning.bins))
     engine = Engine.for_work(8 * codes.size, 1)
-    for values, bins, column in zip(rows.values, binning.bins, codes, strict=True):
+    for values, bins, column in zip(dataset.values, binning.bins, codes, strict=True):
         bins.assign(values, column, engine)
-    # Dealing on from where the last piece stopped gives the right share however small they are.
-    n_hands, stratified = HELD_OUT_ONE_IN * HELD_OUT_PARTS, binning.empty.n_classes > 0
-    hand = (deal_folds(y, stratified, n_hands, seed + (n_before << 62)) + n_before) % n_hands
-    part = np.where(hand % HELD_OUT_ONE_IN, NOT_HELD_OUT, hand // HELD_OUT_ONE_IN).astype(np.int8)
-    weights = class_weighted(binning.empty._replace(y=y, weights=weights), factors).weights
-    return Shard(codes.T.copy(), y.copy(), np.empty(0) if weights is None else weights, part)
+    weights = np.empty(0) if dataset.weights is None else dataset.weights
+    bucket = dealing.buckets(given, n_before).astype(np.int16)
+    return Shard(codes.T.copy(), dataset.y.copy(), weights, bucket)
 
 
 def code_type(bins: Sequence[Bins]) -> np.dtype[Any]:
@@ -97,7 +101,7 @@ def join(*shards: Shard) -> Shard:
 
 
 def at_root(shard: Shard, part: int | None) -> Places:
-    return np.where((part is None) | (shard.part == part), 0, NOWHERE).astype(np.int32)
+    return np.where(shard.has(part), 0, NOWHERE).astype(np.int32)
 
 
 def advance(shard: Shard, places: Places, binning: Binning, step: tuple[Ints, Splits]) -> Places:
@@ -124,13 +128,20 @@ def moments(
     return Moments.of(nodes, n_nodes, binning.dataset(shard, rows), criterion)
 
 
-def merge_moments(*parts: Moments, criterion: Criterion) -> Moments:
-    return reduce(lambda total, part: total.merged(part, criterion), parts)
+def measured(
+    shard: Shard, binning: Binning, measure: Callable[[Dataset], Sums], part: int | None
+) -> Sums:
+    return measure(binning.dataset(shard, np.flatnonzero(shard.has(part))))
 
 
-def measured(shard: Shard, binning: Binning, measure: Callable[[Dataset], Sums], part: int) -> Sums:
-    return measure(binning.dataset(shard, np.flatnonzero(shard.part == part)))
+def merged_by(*parts: Sums, rule: Callable[..., Sums]) -> Sums:
+    return rule(*parts)
 
 
-def added(*parts: Any) -> Any:
-    return parts[0]._make(np.sum(field, axis=0) for field in zip(*parts, strict=True))
+def thinned(dataset: Dataset, share: float) -> Dataset:
+    draws = scrambled(np.arange(len(dataset.y), dtype=np.uint64), 0) / 2.0**64
+    return joined(dataset.take(np.flatnonzero(draws < share)))
+
+
+def parts_in(shard: Shard) -> Ints:
+    return np.unique(shard.parts()).astype(np.int64)

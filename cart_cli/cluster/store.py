@@ -1,86 +1,106 @@
 """Binned rows on the workers, as the trainer's store."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from cart_cli.arrays import Floats
 from cart_cli.cluster import shards
 from cart_cli.cluster.frontier import BinnedTable, ClusterFrontier, batches
-from cart_cli.core.dataset import Dataset
-from cart_cli.core.fast.binning import Bins
+from cart_cli.cluster.survey import Findings
+from cart_cli.core.dataset import Dataset, joined
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.histograms import Grid
 from cart_cli.core.grow import Rules
 from cart_cli.core.tree import Tree
 from cart_cli.data.executor import Executor
-from cart_cli.data.training_table import TrainingTable
-from cart_cli.model.outline import Outline, dataset_of
-from cart_cli.model.plan import Plan
-from cart_cli.model.validate import Fold, Folds, Sums
+from cart_cli.model.copies import Identities, announce_copies
+from cart_cli.model.outline import empty_dataset
+from cart_cli.model.setup import Setup
+from cart_cli.model.store import Fold, Folds, Sums, added
 
 # A whole tree grows with the rows, and pruning would discard most of it. So unless the user limits
 # the depth or the nodes' size, a node is split only if it has one in this many of the rows.
 SPLIT_ONE_IN = (1_000, 50_000)
 
 
-class HeldOutPart(NamedTuple):
+class SpreadRows(NamedTuple):
     cluster: Executor
     table: BinnedTable
-    part: int
+    part: int | None = None  # all
 
-    def total(self, measure: Callable[[Dataset], Sums]) -> Sums:
+    def total(self, measure: Callable[[Dataset], Sums], merge: Callable[..., Sums] = added) -> Sums:
         cluster, table = self.cluster, self.table
         shared = (table.binning, cluster.shared(measure))
         sums = [cluster.submit(shards.measured, s, *shared, part=self.part) for s in table.shards]
-        total: Sums = cluster.result(cluster.merged(shards.added, sums))
+        total: Sums = cluster.result(cluster.merged(shards.merged_by, sums, rule=merge))
         return total
 
 
 class ClusterStore:
-    def __init__(
-        self,
-        data: TrainingTable,
-        bins: list[Bins],
-        outline: Outline,
-        plan: Plan,
-        factors: Floats | None,
-    ) -> None:
-        cluster = data.executor
-        self._cluster, self._plan, self.outline = cluster, plan, outline
-        self.weighted = "weight" in data.role_names or factors is not None
-        self._table = self._binned(data, bins, factors)
-        parts = [HeldOutPart(cluster, self._table, part) for part in range(shards.HELD_OUT_PARTS)]
-        self.folds = Folds([Fold(shards.NOT_HELD_OUT, parts)], 1 / shards.HELD_OUT_ONE_IN)
+    with_copies = None  # copies are held out together, but not merged
+
+    def __init__(self, setup: Setup, findings: Findings, n_bins: int, independent: bool) -> None:
+        self._setup, self._cluster, sample = setup, setup.table.executor, findings.sample
+        n_copies = setup.plan.validates and Identities(sample, independent).n_copies
+        if n_copies:
+            announce_copies(n_copies / len(sample.y))
+        empty = empty_dataset(setup.table.features, setup.table.target)
+        prepared = setup.preparation.apply(empty)
+        self.bins = findings.bins(prepared, n_bins)
+        grid = Grid.of(self.bins, prepared, sample.weights is not None or setup.weighted)
+        dealing = shards.Dealing(empty, setup.preparation, bool(n_copies), setup.plan.settings.seed)
+        self._table = self._binned(shards.Binning(self.bins, grid, prepared), dealing)
+        self.rows = SpreadRows(self._cluster, self._table)
+        self.folds = self._folds() if setup.plan.validates else Folds([])
 
     def frontier(self, rules: Rules, rows: int | None) -> ClusterFrontier:
         return ClusterFrontier(self._cluster, self._table, rules, rows)
 
     def engine(self, tree: Tree) -> Engine:
-        return Engine.for_work(20 * tree.observed.size, 1)
+        return Engine.for_work(20 * tree.observed.size + int(tree.rows[0]), 1)
 
     def rules_to_try(self) -> list[Rules]:
-        rules, settings, n_rows = self._plan.rules, self._plan.settings, self.outline.n_rows
-        is_limited = {"max_depth", "min_leaf", "min_split"} & set(settings.changed())
-        if is_limited or n_rows <= rules.min_split * SPLIT_ONE_IN[-1]:
-            return [rules]
-        return [rules._replace(min_split=-(-n_rows // parts)) for parts in SPLIT_ONE_IN]
+        plan, n_rows = self._setup.plan, self._setup.outline.n_rows
+        is_limited = {"max_depth", "min_leaf", "min_split"} & set(plan.settings.changed())
+        if is_limited or n_rows <= plan.rules.min_split * SPLIT_ONE_IN[-1]:
+            return [plan.rules]
+        return [plan.rules._replace(min_split=-(-n_rows // parts)) for parts in SPLIT_ONE_IN]
 
-    def _binned(self, data: TrainingTable, bins: list[Bins], factors: Floats | None) -> BinnedTable:
-        cluster, rows = self._cluster, np.array(data.partition_rows)
-        empty = dataset_of(data.features, data.target, [], np.empty(0), None)
-        grid = Grid.of(bins, empty, self.weighted)
-        binning = cluster.shared(shards.Binning(bins, grid, empty))
-        fixed = {"factors": factors, "seed": self._plan.settings.seed}
-        row_bytes = len(bins) * shards.code_type(bins).itemsize + 8 + 8 * self.weighted
-        n_before, joined = (rows.cumsum() - rows).tolist(), []
+    def sample(self, share: float) -> Dataset:
+        return self.rows.total(partial(shards.thinned, share=share), joined)
+
+    def latest(self, column: int) -> None:
+        return None
+
+    def _folds(self) -> Folds:
+        cluster = self._cluster
+        found = np.unique(
+            np.concatenate(cluster.results(cluster.map(shards.parts_in, self._table.shards)))
+        )
+        if len(found) < 2 or found[0] != shards.NOT_HELD_OUT:
+            raise self._setup.too_few("group")
+        parts = [self.rows._replace(part=part) for part in found[1:].tolist()]
+        return Folds([Fold(shards.NOT_HELD_OUT, parts)], 1 / shards.HELD_OUT_ONE_IN)
+
+    def _binned(self, binning: shards.Binning, dealing: shards.Dealing) -> BinnedTable:
+        cluster, table = self._cluster, self._setup.table
+        rows, shared = (
+            np.array(table.partition_rows),
+            (cluster.shared(binning), cluster.shared(dealing)),
+        )
+        row_bytes = (
+            len(self.bins) * shards.code_type(self.bins).itemsize + 8 + 8 * self._setup.weighted
+        )
+        n_before, whole = (rows.cumsum() - rows).tolist(), []
         for batch in batches(rows * row_bytes):
             binned = [
                 cluster.submit(
-                    shards.bin_piece, data.partitions[at], binning, n_before=n_before[at], **fixed
+                    shards.bin_piece, table.partitions[at], *shared, n_before=n_before[at]
                 )
                 for at in batch
             ]
-            joined.append(cluster.merged(shards.join, binned))
-        return BinnedTable(joined, binning, grid, row_bytes)
+            whole.append(cluster.merged(shards.join, binned))
+        table.partitions.clear()  # so that the workers keep only the bins
+        return BinnedTable(whole, shared[0], binning.grid, row_bytes)

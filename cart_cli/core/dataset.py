@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cart_cli.arrays import Floats, Ints
 
 
@@ -57,3 +59,14 @@ class Dataset(NamedTuple):
         subsets = 2.0 ** self.n_levels.clip(0, 10) if n_sums > 1 else self.n_levels.clip(0, 10)
         each_node = (10 * len(self.values) + subsets.sum() / 4) * n_sums
         return float(n_rows * len(self.values) * depth + n_nodes * each_node)
+
+
+def joined(*parts: Dataset) -> Dataset:
+    """The rows of them all, in plain arrays."""
+    first, weights = parts[0], [part.weights for part in parts if part.weights is not None]
+    return first._replace(
+        values=list(map(np.concatenate, zip(*(part.values for part in parts), strict=True))),
+        y=np.concatenate([part.y for part in parts]),
+        weights=np.concatenate(weights) if weights else None,
+        roles={name: np.concatenate([part.roles[name] for part in parts]) for name in first.roles},
+    )

@@ -1,5 +1,6 @@
 """A tree's statistics, taken afresh from any rows."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,20 @@ from cart_cli.core.tree import Summary, Tree
 
 def refit(tree: Tree, dataset: Dataset, criterion: Criterion) -> Tree:
     """The same splits, with the figures of these rows."""
-    leaves = route(tree, dataset.values, len(dataset.y))
-    moments = Moments.of(leaves, tree.n_nodes, dataset, criterion)
+    return with_moments(tree, leaf_moments(tree, criterion, dataset), criterion)
+
+
+def leaf_moments(tree: Tree, criterion: Criterion, dataset: Dataset) -> "Moments":
+    return Moments.of(route(tree, dataset.values, len(dataset.y)), tree.n_nodes, dataset, criterion)
+
+
+def merge_moments(*parts: "Moments", criterion: Criterion) -> "Moments":
+    return reduce(lambda total, part: total.merged(part, criterion), parts)
+
+
+def with_moments(tree: Tree, of_leaves: "Moments", criterion: Criterion) -> Tree:
+    """A node that no row reaches has its parent's mean or class shares."""
+    moments = Moments._make(field.copy() for field in of_leaves)
     for nodes in reversed(tree.inner_by_depth()):
         both = moments.take(nodes + 1).merged(moments.take(tree.right[nodes]), criterion)
         for field, totals in zip(moments, both, strict=True):

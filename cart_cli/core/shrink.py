@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from cart_cli.arrays import Floats, Ints
 from cart_cli.core.criteria import LEAST_RATE, Criterion, noise_gain
 from cart_cli.core.fast.engine import Engine
@@ -10,6 +12,8 @@ from cart_cli.core.tree import LEAF, Tree
 
 # Shrinkage of this strength credits a small side that has no events with about half of one.
 EVENTLESS_STRENGTH = 2.0
+# A majority of this share among this many rows keeps at least this lead over every other class.
+CLEAR_SHARE, CLEAR_ROWS, LEAST_LEAD = 2 / 3, 4, 0.02
 
 
 def shrink(tree: Tree, strength: float, bounds: tuple[float, float], engine: Engine) -> Floats:
@@ -22,7 +26,20 @@ def shrink(tree: Tree, strength: float, bounds: tuple[float, float], engine: Eng
     predicted.clip(*bounds, out=predicted)
     if predicted.shape[1] > 1:
         predicted[1:] /= predicted[1:].sum(axis=1, keepdims=True)
+        _uphold_majorities(tree, predicted)
     return predicted
+
+
+def _uphold_majorities(tree: Tree, predicted: Floats) -> None:
+    """Where shrinkage would overturn a clear majority, takes just enough of it back."""
+    nodes = np.flatnonzero(tree.rows >= CLEAR_ROWS)
+    nodes = nodes[tree.observed.max(axis=1)[nodes] >= CLEAR_SHARE - 1e-9]
+    shrunk, observed = predicted[nodes], tree.observed[nodes]
+    majority = np.arange(len(nodes)), observed.argmax(axis=1)
+    shrunk_lead, lead = (shares[majority][:, None] - shares for shares in (shrunk, observed))
+    is_overturned = (shrunk_lead < LEAST_LEAD) & (lead > 0)
+    needed = (LEAST_LEAD - shrunk_lead) / np.where(is_overturned, lead - shrunk_lead, np.inf)
+    predicted[nodes] += needed.max(axis=1, keepdims=True) * (observed - shrunk)
 
 
 @kernel

@@ -54,7 +54,6 @@ class Losses(NamedTuple):
     """Totals for each strength of shrinkage (rows) and each complexity (columns)."""
 
     loss: Floats
-    correct: Floats  # the weight of the rows whose class is predicted
     leaves: Floats  # one for each complexity
     weight: float
 
@@ -106,19 +105,16 @@ class Subtrees:
             changes = sums_by(start, amounts, size + 1) - sums_by(end, amounts, size + 1)
             return changes[:-1].cumsum()
 
-        loss, correct = np.zeros((2, len(strengths), size))
+        loss = np.zeros((len(strengths), size))
 
         def score(part: slice) -> None:
             for i in range(part.start, part.stop):
                 predicted = self._predict(tree, strengths[i])[nodes]
                 change = self._criterion.loss(means, predicted).sum(axis=1) - at_root
                 loss[i] = (tally.loss + over_stretches(weight * change)).clip(0)
-                if len(root) > 1:
-                    classes = predicted.argmax(axis=1)
-                    correct[i] = over_stretches(weight * means[np.arange(len(nodes)), classes])
 
         self._engine.share(score, np.full(len(strengths), tree.observed.size))
-        return Losses(loss, correct, over_stretches(np.ones(len(nodes))), tally.weight.sum())
+        return Losses(loss, over_stretches(np.ones(len(nodes))), tally.weight.sum())
 
 
 @kernel

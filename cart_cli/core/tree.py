@@ -41,6 +41,7 @@ class Tree(NamedTuple):
     predicted: Floats  # `observed` after shrinkage
     right: Ints  # LEAF for a leaf
     forced: Flags  # whether a person chose the split
+    pooled: Flags  # whether rare levels, which are not listed, taught it its default side
     surrogates: Surrogates = NO_SURROGATES
 
     @classmethod
@@ -52,7 +53,7 @@ class Tree(NamedTuple):
         right = np.full(len(order), LEAF)
         right[order[:-1]] = order[1:]
         right[change < 0] = LEAF
-        return cls(*splits, *summary, summary.observed, right, np.zeros(len(order), np.bool_))
+        return cls(*splits, *summary, summary.observed, right, *np.zeros((2, len(order)), np.bool_))
 
     @property
     def splits(self) -> Splits:
@@ -75,14 +76,19 @@ class Tree(NamedTuple):
         inner = inner[np.argsort(depths[inner], kind="stable")]
         return np.split(inner, np.flatnonzero(np.diff(depths[inner])) + 1)
 
-    def with_default_sides(self) -> "Tree":
-        """What training did not see at a split goes to the heavier child, or else the left.
-        A forced split keeps the sides that it was given."""
+    def larger_left(self) -> Flags:
+        """For each node, whether its left child weighs at least as much as its right."""
         inner = self.inner()
         larger = np.zeros(self.n_nodes, np.bool_)
         # The margin keeps rounding in the sums of weights from breaking a tie.
         larger[inner] = self.weight[inner + 1] >= self.weight[self.right[inner]] * (1 - 1e-11)
-        default_left = np.where(self.forced, self.default_left, larger)
+        return larger
+
+    def with_default_sides(self) -> "Tree":
+        """What training did not see at a split goes to the heavier child, or else the left.
+        A forced split keeps the sides that it was given."""
+        larger = self.larger_left()
+        default_left = np.where(self.forced | self.pooled, self.default_left, larger)
         missing_left = np.where(self.saw_missing | self.forced, self.missing_left, larger)
         return self._replace(default_left=default_left, missing_left=missing_left)
 
@@ -125,5 +131,6 @@ class Tree(NamedTuple):
         return tree._replace(
             predicted=self.predicted[nodes],
             forced=(self.forced & kept)[nodes],
+            pooled=(self.pooled & kept)[nodes],
             surrogates=surrogates._replace(node=np.searchsorted(nodes, surrogates.node)),
         )

@@ -22,7 +22,7 @@ def advise(model: Fitted, plan: Plan, grown: Tree, echoes: Sequence[int]) -> Non
     if model.tree.n_leaves == 1:
         notify("The tree is a single leaf: ", *_why_one_leaf(model, plan, grown))
         return
-    if plan.settings.prune == "auto" and not plan.validates:
+    if plan.settings.prune == "auto" and not plan.chooses:
         notify(
             f"Fewer than {FEWEST_ROWS_TO_VALIDATE} rows are too few to cross-validate, "
             "so the tree is grown in full and is not validated."
@@ -41,7 +41,7 @@ def advise(model: Fitted, plan: Plan, grown: Tree, echoes: Sequence[int]) -> Non
 
 def _giveaways(model: Fitted, plan: Plan) -> list[int]:
     # Without validation, any column of distinct values could learn the rows by heart.
-    if not plan.validates or len(model.features) == 1:
+    if not plan.chooses or len(model.features) == 1:
         return []
     splits = model.tree.inner()
     shares = np.bincount(model.tree.column[splits], split_gains(model.tree)[splits])
@@ -54,7 +54,7 @@ def _why_one_leaf(model: Fitted, plan: Plan, grown: Tree) -> Sequence[Part]:
         return ["there is only one row."]
     if grown.impurity[0] == 0:
         return [f"{shown(model.target.name)} is the same in every row."]
-    if grown.n_leaves > 1 and plan.validates:
+    if grown.n_leaves > 1 and plan.chooses:
         shallow = Phrase("--prune none --max-depth 2", "prune='none', max_depth=2")
         why = "no split did clearly better than that on held-out rows. "
         return [why, shallow, " shows the best splits all the same."]

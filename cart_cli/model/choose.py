@@ -1,11 +1,12 @@
 """Chooses a tree's size and shrinkage from its losses on held-out rows."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from cart_cli.arrays import Floats, Ints
+from cart_cli.arrays import Floats
 from cart_cli.core.subtrees import COMPLEXITIES, Losses
 
 STRENGTHS = np.array([0.0, 1, 2, 4, 8, 16, 32, 64, 128, 256])
@@ -24,15 +25,6 @@ class Choice(NamedTuple):
     complexity: int  # and one into COMPLEXITIES
 
 
-def deal_folds(y: Floats, stratified: bool, n_folds: int, seed: int) -> Ints:
-    order = np.random.default_rng(seed).permutation(len(y))
-    if stratified:
-        order = order[np.argsort(y[order].astype(np.int16), kind="stable")]
-    folds = np.empty(len(y), np.int64)
-    folds[order] = np.arange(len(y)) % n_folds
-    return folds
-
-
 def scores_with_size(trials: Sequence[Losses], leaves: Floats, n_rows: int) -> Floats:
     """For each strength and complexity, a figure that is lowest for the best. `leaves` are the
     sizes that the complexities would give the final tree."""
@@ -42,7 +34,9 @@ def scores_with_size(trials: Sequence[Losses], leaves: Floats, n_rows: int) -> F
     nearness = np.exp(-0.5 * ((places[:, None] - places) / SMOOTHING) ** 2)
     error = (error[:, None, :] * nearness).sum(axis=2) / nearness.sum(axis=1)
     # A faint signal could never pay the full price. On many rows it is real all the same.
-    exponent = min(SIZE_EXPONENT, max((1 - error.min()) / 3, 10 / n_rows))
+    # And however many leaves the best tree needs, they cost no more than two thirds of its gain.
+    growth = math.log((leaves[choose(error).complexity] + FREE_LEAVES) / (1 + FREE_LEAVES))
+    exponent = min(SIZE_EXPONENT, max((1 - error.min()) / max(3, 1.5 * growth), 10 / n_rows))
     # Rounded, so that equal trees tie whatever the rounding of the sums.
     score: Floats = (np.log(error + 1e-9) + exponent * np.log(leaves + FREE_LEAVES)).round(6)
     return score

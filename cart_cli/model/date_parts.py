@@ -38,8 +38,12 @@ class DatePart:
     source: int  # the index of a date among the features
     period: Period
 
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return LEVELS.get(self.period, ())
+
     def column(self, date: Column) -> Column:
-        name, levels = f"{self.period} of {date.name}", LEVELS.get(self.period, ())
+        name, levels = f"{self.period} of {date.name}", self.levels
         spellings = tuple((level,) for level in levels)
         return PartColumn(name, Kind.CATEGORY if levels else Kind.NUMBER, levels, spellings)
 

@@ -1,11 +1,13 @@
 """Training on one machine, with every row in memory."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from cart_cli.arrays import Ints
+from cart_cli.arrays import Flags, Ints
 from cart_cli.core.dataset import Dataset
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.frontier import SortedFrontier
@@ -14,66 +16,78 @@ from cart_cli.core.grow import Rules
 from cart_cli.core.tree import Tree
 from cart_cli.data.executor import InProcess
 from cart_cli.data.labelled import read_labelled
-from cart_cli.data.training_table import read_training
-from cart_cli.model.choose import deal_folds
-from cart_cli.model.outline import Outline, dataset_of
+from cart_cli.data.training_table import TrainingTable, read_training
+from cart_cli.model import folds
+from cart_cli.model.copies import Identities, announce_copies
+from cart_cli.model.outline import Outline, empty_dataset, filled
 from cart_cli.model.plan import Plan
 from cart_cli.model.request import Request
+from cart_cli.model.setup import Setup
+from cart_cli.model.store import Fold, Folds, Sums, added
 from cart_cli.model.train import Training, train
-from cart_cli.model.validate import Fold, Folds, Sums
-from cart_cli.model.weighting import class_factors, class_weighted
 
 
 def train_in_memory(request: Request) -> Training:
-    settings, reading = request.settings, request.reading
-    table = read_training(request.source, request.roles, reading, InProcess(settings.jobs))
-    features, target = table.features, table.target
-    values, y, roles = table.joined()
-    dataset = dataset_of(features, target, values, y, roles.get("weight"))
-    outline = Outline.of(dataset)
-    factors = class_factors(settings.class_weight, target, outline.totals)
-    outline.check_magnitudes(target, factors)
-    validation = None
-    if request.validation is not None:
-        rows = read_labelled(
-            request.validation,
-            features,
-            target,
-            reading,
-            table.role_names.get("weight"),
-            weights_optional=True,
-            jobs=settings.jobs,
-        )
-        validation = dataset_of(features, target, rows.values, rows.y, rows.weights)
-        validation = class_weighted(validation, factors)
+    table = read_training(
+        request.source, request.roles, request.reading, InProcess(request.settings.jobs)
+    )
+    given = filled(empty_dataset(table.features, table.target), *table.joined())
+    table.partitions.clear()
+    validation = _read_validation(request, table)
     if request.progress:
         request.progress(0.0)
-    plan = Plan.of(settings, outline.n_rows, dataset.n_classes, validation is not None)
-    store = MemoryStore(class_weighted(dataset, factors), outline, plan, validation)
-    return train(table, store, plan, request.progress)
+    store = MemoryStore(table, given, request, validation)
+    return train(store, store.setup, request.progress)
+
+
+def _read_validation(request: Request, table: TrainingTable) -> Dataset | None:
+    if request.validation is None:
+        return None
+    rows = read_labelled(
+        request.validation,
+        table.features,
+        table.target,
+        request.reading,
+        table.role_names.get("weight"),
+        weights_optional=True,
+        jobs=request.settings.jobs,
+    )
+    return filled(
+        empty_dataset(table.features, table.target), rows.values, rows.y, {"weight": rows.weights}
+    )
 
 
 class SomeRows(NamedTuple):
     dataset: Dataset
-    rows: Ints
+    rows: Ints | None = None  # all
 
-    def total(self, measure: Callable[[Dataset], Sums]) -> Sums:
-        return measure(self.dataset.take(self.rows))
+    def total(self, measure: Callable[[Dataset], Sums], merge: object = added) -> Sums:
+        return measure(self.dataset if self.rows is None else self.dataset.take(self.rows))
 
 
 class MemoryStore:
     """All the trees of a run share one sort."""
 
     def __init__(
-        self, dataset: Dataset, outline: Outline, plan: Plan, validation: Dataset | None
+        self, table: TrainingTable, given: Dataset, request: Request, validation: Dataset | None
     ) -> None:
-        self._dataset, self._plan, self.outline = dataset, plan, outline
-        self.weighted = dataset.weights is not None
-        self.folds = _folds(dataset, plan, validation)
-        n_trees = 1 + sum(fold.training is not None for fold in self.folds.each)
-        work = n_trees * dataset.work(plan.rules.likely_depth(outline.n_rows))
-        self._engine = Engine.for_work(work, plan.settings.jobs)
+        plan = Plan.of(request.settings, len(given.y), given.n_classes, validation is not None)
+        self._plan, self._request, dataset = plan, request, given
+        self._identities = Identities(given, request.roles.independent)
+        if (plan.rules.guarded or plan.validates) and self._identities.n_copies:
+            announce_copies(self._identities.n_copies / len(given.y))
+            if plan.rules.guarded:
+                dataset, self._identities = self._identities.merged()
+        self.setup = Setup.of(table, plan, Outline.of(dataset))
+        prepared = self.setup.preparation.apply
+        self._dataset = prepared(dataset)
         self._entries: Ints | None = None
+        self.rows = SomeRows(self._dataset)
+        self.with_copies = None if dataset is given else SomeRows(prepared(given))
+        self.folds = self._folds(validation and prepared(validation))
+        n_trees = 1 + sum(fold.training is not None for fold in self.folds.each)
+        work = n_trees * self._dataset.work(plan.rules.likely_depth(len(dataset.y)))
+        self._engine = Engine.for_work(work, plan.settings.jobs)
 
     def frontier(self, rules: Rules, rows: Ints | None) -> SortedFrontier:
         dataset, engine = self._dataset, self._engine
@@ -88,14 +102,51 @@ class MemoryStore:
     def rules_to_try(self) -> list[Rules]:
         return [self._plan.rules]
 
+    def sample(self, share: float) -> Dataset:
+        if share >= 1:
+            return self._dataset
+        return self._dataset.take(np.flatnonzero(self._identities.draws < share))
 
-def _folds(dataset: Dataset, plan: Plan, validation: Dataset | None) -> Folds:
-    if not plan.validates:
-        return Folds([])
-    dealt = validation or dataset
-    n_folds = min(plan.n_folds, len(dealt.y))
-    fold_of = deal_folds(dealt.y, dealt.n_classes > 0, n_folds, plan.settings.seed)
-    parts = [SomeRows(dealt, np.flatnonzero(fold_of == fold)) for fold in range(n_folds)]
-    if validation is not None:
-        return Folds([Fold(None, parts)])
-    return Folds([Fold(np.flatnonzero(fold_of != fold), [parts[fold]]) for fold in range(n_folds)])
+    def latest(self, column: int) -> Fold | None:
+        times = self._dataset.values[column]
+        pairs = list(folds.forward_folds(times, 1, folds.LATEST_SHARE))
+        return self._as_folds(pairs, folds.periods(times, pairs[0][1]))[0] if pairs else None
+
+    def _folds(self, validation: Dataset | None) -> Folds:
+        plan, roles = self._plan, self._dataset.roles
+        if not plan.validates:
+            return Folds([])
+        if validation is not None:
+            places = folds.deal(validation, Identities(validation, True).units, plan.settings.seed)
+            parts = self._as_folds(folds.random_folds(places, plan.n_folds), places, validation)
+            return Folds([Fold(None, [fold.parts[0] for fold in parts])])
+        if "time" in roles:
+            return self._forward_folds()
+        if self._places.max() == 0:
+            raise self.setup.too_few("group")
+        return Folds(self._as_folds(folds.random_folds(self._places, plan.n_folds), self._places))
+
+    def _forward_folds(self) -> Folds:
+        times, n_folds = self._dataset.roles["time"], self._plan.n_folds
+        pairs = list(folds.forward_folds(times, n_folds, folds.FORWARD_SHARE))
+        if self._request.roles.group is not None:  # later rows, and of other groups too
+            apart = list(folds.random_folds(self._places, n_folds))
+            pairs = [(a & c, b & d) for (a, b), (c, d) in zip(pairs, itertools.cycle(apart))]
+        if not (pairs := [pair for pair in pairs if pair[0].any() and pair[1].any()]):
+            raise self.setup.too_few("time")
+        held_out = np.any([rows for _, rows in pairs], axis=0)
+        return Folds(self._as_folds(pairs, folds.periods(times, held_out)), held_out.mean())
+
+    @cached_property
+    def _places(self) -> Ints:
+        return folds.deal(self._dataset, self._identities.units, self._plan.settings.seed)
+
+    def _as_folds(
+        self, pairs: Iterable[tuple[Flags, Flags]], buckets: Ints, dataset: Dataset | None = None
+    ) -> list[Fold]:
+        dataset = dataset or self._dataset
+        dataset = dataset._replace(roles={**dataset.roles, "bucket": buckets % folds.BUCKETS / 1})
+        return [
+            Fold(np.flatnonzero(training), [SomeRows(dataset, np.flatnonzero(held_out))])
+            for training, held_out in pairs
+        ]

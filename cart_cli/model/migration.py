@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cart_cli.core.split import LEAF, SplitKind
 
-NOT_IN_FORMAT_1 = ("kind", "default_left", "forced", "surrogates")
+NOT_IN_FORMAT_1 = ("kind", "default_left", "forced", "pooled", "surrogates")
 
 
 def from_format_1(arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
@@ -22,5 +22,5 @@ def from_format_1(arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]
     return {
         "kind": np.select(tests, kinds, SplitKind.THRESHOLD).astype(np.int64),
         "default_left": default_left,
-        "forced": np.zeros(len(is_leaf), np.bool_),
+        **dict.fromkeys(("forced", "pooled"), np.zeros(len(is_leaf), np.bool_)),
     }

@@ -1,12 +1,12 @@
 """What the trainer must know of all the rows before it grows anything."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from cart_cli.arrays import Floats, sums_by
+from cart_cli.arrays import Floats, Ints, sums_by
 from cart_cli.core.dataset import Dataset
 from cart_cli.data.names import shown
 from cart_cli.data.schema import Column
@@ -18,16 +18,19 @@ TARGET_BOUND = 1e100
 WEIGHT_BOUND = 1e30
 
 
-def dataset_of(
-    columns: Sequence[Column],
-    target: Column,
-    values: Sequence[Floats],
-    y: Floats,
-    weights: Floats | None,
-) -> Dataset:
+def empty_dataset(columns: Sequence[Column], target: Column) -> Dataset:
     n_levels = np.array([len(column.levels) for column in columns], np.int64)
     steps = np.array([column.step for column in columns], np.float64)
-    return Dataset(values, n_levels, steps, y, len(target.levels), weights)
+    return Dataset([np.empty(0)] * len(columns), n_levels, steps, np.empty(0), len(target.levels))
+
+
+def filled(
+    empty: Dataset, values: Sequence[Floats], y: Floats, roles: Mapping[str, Floats | None]
+) -> Dataset:
+    """With the rows of a `Partition`."""
+    given = {role: column for role, column in roles.items() if column is not None}
+    weights = given.pop("weight", None)
+    return empty._replace(values=values, y=y, weights=weights, roles=given)
 
 
 class Outline(NamedTuple):
@@ -39,6 +42,7 @@ class Outline(NamedTuple):
     weight_range: tuple[float, float]
     echoes: frozenset[int]  # the columns that equal the target, or are its classes renamed
     histograms: Sequence[Histogram]  # of each column; empty unless it holds plain numbers
+    level_rows: Mapping[int, Ints]  # for each category, the rows of each level
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Outline":
@@ -48,15 +52,22 @@ class Outline(NamedTuple):
         weight_range = (1.0, 1.0) if weights is None else (weights.min(), weights.max())
         columns = zip(dataset.values, dataset.n_levels + dataset.steps == 0, strict=True)
         histograms = [histogram(x) if is_number else Counter() for x, is_number in columns]
-        return cls(len(y), totals, bounds, weight_range, _echoes(dataset), histograms)
+        level_rows = {
+            column: np.bincount(np.fmin(dataset.values[column], n).astype(np.int64), None, n)[:n]
+            for column, n in enumerate(dataset.n_levels.tolist())
+            if n
+        }
+        return cls(len(y), totals, bounds, weight_range, _echoes(dataset), histograms, level_rows)
 
     @staticmethod
     def merge(*parts: "Outline") -> "Outline":
-        n_rows, totals, bounds, weight_ranges, echoes, histograms = zip(*parts, strict=True)
+        n_rows, totals, bounds, weight_ranges, echoes, histograms, levels = zip(*parts, strict=True)
         spans = [(float(np.min(each)), float(np.max(each))) for each in (bounds, weight_ranges)]
         common = frozenset.intersection(*echoes)
         summed = [sum(each, Counter[int]()) for each in zip(*histograms, strict=True)]
-        return Outline(sum(n_rows), np.sum(totals, axis=0), spans[0], spans[1], common, summed)
+        level_rows = {at: np.sum([each[at] for each in levels], axis=0) for at in levels[0]}
+        total = np.sum(totals, axis=0)
+        return Outline(sum(n_rows), total, spans[0], spans[1], common, summed, level_rows)
 
     def ranges(self, features: Sequence[Column], wanted: Sequence[int]) -> dict[str, Range]:
         found = {features[index].name: usual_range(self.histograms[index]) for index in wanted}

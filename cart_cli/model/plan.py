@@ -11,11 +11,11 @@ from cart_cli.core.grow import Rules
 from cart_cli.errors import OptionError
 from cart_cli.model.choose import STRENGTHS
 from cart_cli.model.settings import Settings
-from cart_cli.notices import notify
 from cart_cli.phrases import Option
 
 FEWEST_ROWS_TO_VALIDATE = 30
 FOLDS = 5
+SURROGATES = 3
 # On this many rows three folds choose as well, in three fifths of the time.
 MANY_ROWS, FOLDS_FOR_MANY_ROWS = 30_000, 3
 
@@ -25,22 +25,14 @@ class Plan:
     settings: Settings
     rules: Rules
     validates: bool
+    chooses: bool  # whether that settles the size too, or gives only an estimate
     n_folds: int
 
     @classmethod
     def of(cls, settings: Settings, n_rows: int, n_classes: int, has_held_out: bool) -> "Plan":
         asked = has_held_out or settings.folds is not None
-        validates = settings.prune == "auto" and (asked or n_rows >= FEWEST_ROWS_TO_VALIDATE)
-        validates &= n_classes != 1 and n_rows > 1  # else there is nothing to choose
-        if asked and settings.prune != "auto":
-            notify(
-                Option("folds"),
-                " and ",
-                Option("validation"),
-                " serve only ",
-                Option("prune", "auto"),
-                ", so nothing is validated.",
-            )
+        validates = asked or (settings.prune == "auto" and n_rows >= FEWEST_ROWS_TO_VALIDATE)
+        validates &= n_classes != 1 and n_rows > 1  # else there is nothing to learn
         if settings.folds is not None and validates:
             if has_held_out:
                 raise OptionError(
@@ -50,7 +42,8 @@ class Plan:
                 raise OptionError(
                     Option("folds", settings.folds), f" is more than the rows ({n_rows:,})."
                 )
-        guarded = validates if settings.guard is None else bool(settings.guard)
+        chooses = validates and settings.prune == "auto"
+        guarded = chooses if settings.guard is None else bool(settings.guard)
         usual = usual_criterion(n_classes > 0, guarded)
         rules = Rules(
             criterion=CRITERIA[settings.criterion or usual.name],
@@ -63,14 +56,19 @@ class Plan:
             min_impurity=settings.min_impurity,
         )
         usual_folds = FOLDS_FOR_MANY_ROWS if n_rows >= MANY_ROWS and not has_held_out else FOLDS
-        return cls(settings, rules, validates, settings.folds or usual_folds)
+        return cls(settings, rules, validates, chooses, settings.folds or usual_folds)
 
     @property
     def strengths(self) -> Floats:
         """The strengths of shrinkage to choose from."""
-        if self.validates and self.settings.shrink is None:
+        if self.chooses and self.settings.shrink is None:
             return STRENGTHS
         return np.array([self.settings.shrink or 0], np.float64)
+
+    @property
+    def n_surrogates(self) -> int:
+        asked = self.settings.surrogates
+        return SURROGATES * (self.settings.prune == "auto") if asked is None else asked
 
     def options(self, complexity: float, strength: float) -> str:
         """What to add to the same command to get this subtree without validation."""
@@ -78,6 +76,8 @@ class Plan:
         if strength:
             options += f" --shrink {_typed(strength)}"
         options += " --guard" * self.rules.guarded
+        if self.n_surrogates and self.settings.surrogates is None:
+            options += f" --surrogates {self.n_surrogates}"
         if self.rules.min_split != self.settings.min_split:
             options += f" --min-split {self.rules.min_split}"
         return options

@@ -1,6 +1,7 @@
 """What a model remembers of its training."""
 
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from cart_cli.model.decisions import Decisions
 from cart_cli.model.ranges import Range
@@ -12,6 +13,20 @@ class Score:
     squared_error: float  # the Brier score, for classes
     accuracy: float | None = None
     cost: float | None = None  # for each row. The baseline's is that of the best constant answer
+    auc: float | None = None  # for two classes
+    se: float | None = None  # the standard error of `squared_error`
+
+    def without_answers(self) -> "Score":
+        return replace(self, accuracy=None, cost=None)
+
+
+@dataclass(frozen=True)
+class Later:
+    """The scores on the rows with the latest dates, of a tree like this from the earlier ones."""
+
+    column: str
+    tree: Score
+    baseline: Score
 
 
 @dataclass(frozen=True)
@@ -33,11 +48,21 @@ class Estimate:
     baseline: Score
     folds: int | None  # None when a validation file or a held-out share was used
     held_out: float | None = None  # that share of the rows
+    later: Later | None = None
+    from_file: bool = False
 
     def without_answers(self) -> "Estimate":
         """Only the scores of the probabilities, which outlast a change of costs."""
-        tree, baseline = (replace(s, accuracy=None, cost=None) for s in (self.tree, self.baseline))
-        return replace(self, tree=tree, baseline=baseline)
+        later = self.later and _without_answers(self.later)
+        return replace(_without_answers(self), later=later)
+
+
+Scored = TypeVar("Scored", Estimate, Later)
+
+
+def _without_answers(scored: Scored) -> Scored:
+    tree, baseline = scored.tree.without_answers(), scored.baseline.without_answers()
+    return replace(scored, tree=tree, baseline=baseline)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from cart_cli.core.prune import split_gains
 from cart_cli.core.tree import Tree
 from cart_cli.data.schema import Column
 from cart_cli.data.training_table import TrainingTable
-from cart_cli.model.outline import Outline, dataset_of
+from cart_cli.model.outline import Outline, empty_dataset, filled
 from cart_cli.model.proposals import Proposal
 
 # Gains that agree to this many decimals, as shares of the impurity, are ranked as a tie.
@@ -49,7 +49,7 @@ class Rivals:
         self.criterion = (
             CRITERIA[criterion] if criterion else usual_criterion(bool(data.target.levels), False)
         )
-        self._dataset = dataset_of(data.features, data.target, values, y, roles.get("weight"))
+        self._dataset = filled(empty_dataset(data.features, data.target), values, y, roles)
         Outline.of(self._dataset).check_magnitudes(data.target)
         self._engine = Engine.for_work(len(y) * len(values) * 3, None)
         self.root = self._stump(np.zeros(len(y)))

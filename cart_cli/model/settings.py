@@ -17,6 +17,7 @@ _WHOLE_FROM = {
     "min_split": 2,
     "folds": 2,
     "seed": 0,
+    "surrogates": 0,
     "jobs": 1,
 }
 
@@ -37,6 +38,8 @@ class Settings:
     folds: int | None = None
     shrink: float | None = None
     seed: int = 0
+    date_parts: bool = True
+    surrogates: int | None = None
     class_weight: str | Mapping[str, float] | None = None
     # As given. `Decisions` checks them against the classes, and a model keeps that form.
     cost: Mapping[Any, float] | None = None

@@ -10,8 +10,9 @@ from cart_cli.core.subtrees import COMPLEXITIES, Losses, Subtrees, Tally
 from cart_cli.core.tree import Tree
 from cart_cli.model.choose import Choice, choose, scores_with_size, unbiased_choices
 from cart_cli.model.plan import Plan
-from cart_cli.model.record import Estimate, PruningStep, Score
-from cart_cli.model.validate import Folds, Trial
+from cart_cli.model.record import PruningStep
+from cart_cli.model.store import RowSet
+from cart_cli.model.validate import Trial
 
 STEPS_SHOWN = 12
 _ROOT = Choice(0, 0)
@@ -19,52 +20,45 @@ _ROOT = Choice(0, 0)
 
 class Sized(NamedTuple):
     tree: Tree
+    complexity: float | None  # None if nothing was pruned
     shrink: float
+    steps: tuple[PruningStep, ...]
+    tested: Sequence[tuple[Tree, RowSet]]  # held-out rows, and the tree that stands in for it
+
+
+def size(subtrees: Subtrees, plan: Plan, trials: Sequence[Trial]) -> Sized:
+    if plan.chooses:
+        return _by_validation(subtrees, plan, trials)
+    (strength,), prune = plan.strengths.tolist(), plan.settings.prune
+    complexity = None if isinstance(prune, str) else float(prune)
+    tested = [(trial.subtrees.at(complexity, strength), trial.rows) for trial in trials]
     steps: tuple[PruningStep, ...] = ()
-    estimate: Estimate | None = None
+    if complexity is not None and subtrees.tree.n_leaves > 1:
+        complexities = np.union1d(COMPLEXITIES, complexity)[::-1]
+        training = subtrees.losses(Tally.of_training(subtrees.tree), plan.strengths, complexities)
+        chosen = Choice(0, int(np.flatnonzero(complexities == complexity)[0]))
+        steps = _steps(plan, complexities, training, None, training.loss, chosen)
+    return Sized(subtrees.at(complexity, strength), complexity, strength, steps, tested)
 
 
-def without_validation(subtrees: Subtrees, plan: Plan) -> Sized:
-    (strength,) = plan.strengths.tolist()
-    if isinstance(plan.settings.prune, str) or subtrees.tree.n_leaves == 1:
-        return Sized(subtrees.at(None, strength), strength)
-    complexity = float(plan.settings.prune)
-    complexities = np.union1d(COMPLEXITIES, complexity)[::-1]
-    training = subtrees.losses(Tally.of_training(subtrees.tree), plan.strengths, complexities)
-    chosen = Choice(0, int(np.flatnonzero(complexities == complexity)[0]))
-    steps = _steps(plan, complexities, training, None, training.loss, chosen)
-    return Sized(subtrees.at(complexity, strength), strength, steps)
-
-
-def by_validation(subtrees: Subtrees, plan: Plan, tried: Sequence[Trial], folds: Folds) -> Sized:
-    n_rows, trials = int(subtrees.tree.rows[0]), [trial.losses for trial in tried]
+def _by_validation(subtrees: Subtrees, plan: Plan, trials: Sequence[Trial]) -> Sized:
+    n_rows, losses = int(subtrees.tree.rows[0]), [trial.losses for trial in trials]
     training = subtrees.losses(Tally.of_training(subtrees.tree), plan.strengths, COMPLEXITIES)
-    score = scores_with_size(trials, training.leaves, n_rows)
-    chosen, choices = choose(score), unbiased_choices(trials, training.leaves, n_rows)
+    score = scores_with_size(losses, training.leaves, n_rows)
+    chosen, choices = choose(score), unbiased_choices(losses, training.leaves, n_rows)
     if training.leaves[chosen.complexity] == 1:
         chosen, choices = _ROOT, [_ROOT] * len(trials)
-    validated = np.sum([trial.loss for trial in trials], axis=0) / _weight(trials)
+    validated = np.sum([each.loss for each in losses], axis=0) / sum(e.weight for e in losses)
     steps = _steps(plan, COMPLEXITIES, training, validated, score, chosen)
-    has_classes = subtrees.tree.observed.shape[1] > 1
-    estimate = Estimate(
-        _score(trials, choices, has_classes),
-        _score(trials, [_ROOT] * len(trials), has_classes),
-        len(folds.each) if len(folds.each) > 1 else None,
-        folds.held_out,
-    )
-    strength = float(plan.strengths[chosen.strength])
-    return Sized(subtrees.at(COMPLEXITIES[chosen.complexity], strength), strength, steps, estimate)
 
+    def settings_of(choice: Choice) -> tuple[float, float]:
+        return float(COMPLEXITIES[choice.complexity]), float(plan.strengths[choice.strength])
 
-def _weight(trials: Sequence[Losses]) -> float:
-    return float(sum(trial.weight for trial in trials))
-
-
-def _score(trials: Sequence[Losses], choices: Sequence[Choice], has_classes: bool) -> Score:
-    pairs = list(zip(trials, choices, strict=True))
-    squared = float(sum(trial.loss[choice] for trial, choice in pairs)) / _weight(trials)
-    correct = float(sum(trial.correct[choice] for trial, choice in pairs)) / _weight(trials)
-    return Score(squared, min(correct, 1.0) if has_classes else None)
+    tested = [
+        (trial.subtrees.at(*settings_of(choice)), trial.rows)
+        for trial, choice in zip(trials, choices, strict=True)
+    ]
+    return Sized(subtrees.at(*settings_of(chosen)), *settings_of(chosen), steps, tested)
 
 
 def _steps(
@@ -83,12 +77,12 @@ def _steps(
         wanted = np.geomspace(1, sizes[-1], STEPS_SHOWN - 3)
         shown = np.r_[np.searchsorted(sizes, wanted - 0.5), at - 1, at, at + 1]
     steps = []
-    for size in np.unique(sizes[shown.clip(0, len(sizes) - 1)]):
-        best = choose(np.where(training.leaves == size, score, np.inf))
-        choice = chosen if size == sizes[at] else _ROOT if size == 1 else best
+    for n_leaves in np.unique(sizes[shown.clip(0, len(sizes) - 1)]):
+        best = choose(np.where(training.leaves == n_leaves, score, np.inf))
+        choice = chosen if n_leaves == sizes[at] else _ROOT if n_leaves == 1 else best
         steps.append(
             PruningStep(
-                leaves=int(size),
+                leaves=int(n_leaves),
                 training_error=float(training.loss[choice] / training.weight),
                 validated_error=None if validated is None else float(validated[choice]),
                 options=plan.options(

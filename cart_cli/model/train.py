@@ -2,45 +2,35 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import NamedTuple, Protocol
+from functools import partial
+from typing import NamedTuple
 
-from cart_cli.core.fast.engine import Engine
-from cart_cli.core.grow import Frontier, Rules, grow
+import numpy as np
+
+from cart_cli.core.grow import grow
+from cart_cli.core.prune import split_gains
+from cart_cli.core.refit import leaf_moments, merge_moments, with_moments
 from cart_cli.core.subtrees import COMPLEXITIES, Subtrees
 from cart_cli.core.tree import LEAF, Tree
-from cart_cli.data.training_table import TrainingTable
+from cart_cli.data.schema import Kind
 from cart_cli.model import sizing
 from cart_cli.model.advice import advise
+from cart_cli.model.blanks import with_surrogates
 from cart_cli.model.choose import choose, scores_with_size
-from cart_cli.model.decisions import Decisions
+from cart_cli.model.estimate import scores
 from cart_cli.model.fitted import Fitted
-from cart_cli.model.outline import Outline
-from cart_cli.model.plan import Plan
+from cart_cli.model.prepare import with_needed_date_parts
 from cart_cli.model.privacy import with_needed_levels
-from cart_cli.model.record import Record
-from cart_cli.model.validate import Folds, Selection, Trial, run_trials
+from cart_cli.model.record import Estimate, Later, Record
+from cart_cli.model.setup import Setup
+from cart_cli.model.store import Selection, Store
+from cart_cli.model.validate import Trial, run_trials
 from cart_cli.notices import notify
 from cart_cli.phrases import Option
 
 # A limit on growth held the pruned tree back if leaves too small to split hold this share of its
 # impurity.
 HELD_BACK_SHARE = 0.1
-
-
-class Store(Protocol):
-    """Where the rows are kept: in memory, or on a cluster."""
-
-    outline: Outline
-    folds: Folds  # none, if nothing is validated
-    weighted: bool
-
-    def frontier(self, rules: Rules, rows: Selection) -> Frontier: ...
-
-    def engine(self, tree: Tree) -> Engine:
-        """For work on the tree itself."""
-
-    def rules_to_try(self) -> list[Rules]:
-        """The plan's own, or ever looser limits that spare growing what pruning would cut."""
 
 
 class Training(NamedTuple):
@@ -53,49 +43,57 @@ class Training(NamedTuple):
     binned: Mapping[str, int] = {}  # the columns that were cut at quantiles, and into how many bins
 
 
-def train(
-    table: TrainingTable, store: Store, plan: Plan, progress: Callable[[float], None] | None
-) -> Training:
-    settings, totals = plan.settings, store.outline.totals
-    decisions = Decisions().changed(table.target, settings.cost, settings.cutoff, settings.positive)
-    grown, sized = _Trainer(store, plan, progress).run()
+def train(store: Store, setup: Setup, progress: Callable[[float], None] | None) -> Training:
+    table, plan, totals = setup.table, setup.plan, setup.outline.totals
+    grown, sized, estimate = _Trainer(store, setup, progress).run()
     record = Record(
         criterion=plan.rules.criterion.name,
         shrink=sized.shrink,
-        weighted=store.weighted,
+        weighted=setup.weighted,
         baseline=tuple((totals / totals.sum() if len(totals) else grown.observed[0]).tolist()),
         steps=sized.steps,
-        estimate=sized.estimate,
-        settings=replace(settings, jobs=None, cost=None, cutoff=None, positive=None),
-        roles=table.role_names,
-        decisions=decisions,
+        estimate=estimate,
+        settings=replace(plan.settings, jobs=None, cost=None, cutoff=None, positive=None),
+        roles=setup.table.role_names,
+        decisions=setup.decisions,
     )
-    model = with_needed_levels(Fitted(table.features, table.target, sized.tree, record))
-    ranges = store.outline.ranges(model.features, model.inputs)
+    model = Fitted(table.features, table.target, sized.tree, record, setup.preparation.derived)
+    model = with_needed_levels(with_needed_date_parts(model))
+    ranges = setup.outline.ranges(model.features, model.inputs)
     model = replace(model, record=replace(record, ranges=ranges))
-    advise(model, plan, grown, sorted(store.outline.echoes))
+    advise(model, plan, grown, sorted(setup.outline.echoes))
     return Training(model, table.left_out, table.n_blank_target, table.n_zero_weight)
 
 
 class _Trainer:
-    def __init__(self, store: Store, plan: Plan, progress: Callable[[float], None] | None) -> None:
-        self._store, self._plan, self._rules = store, plan, plan.rules
+    def __init__(
+        self, store: Store, setup: Setup, progress: Callable[[float], None] | None
+    ) -> None:
+        self._store, self._setup = store, setup
+        self._plan, self._rules = setup.plan, setup.plan.rules
         self._progress, self._done, self._trees_to_come = progress, 0.0, 1
 
-    def run(self) -> tuple[Tree, sizing.Sized]:
-        """The grown tree, and the same at its final size."""
-        plan, folds = self._plan, self._store.folds
-        if not plan.validates:
-            subtrees = self._learn(None)
-            return subtrees.tree, sizing.without_validation(subtrees, plan)
-        trials = self._trials()
-        subtrees = trials[0].subtrees if folds.each[0].training is None else self._learn(None)
-        sized = sizing.by_validation(subtrees, replace(plan, rules=self._rules), trials, folds)
-        return subtrees.tree, sized
+    def run(self) -> tuple[Tree, sizing.Sized, Estimate | None]:
+        """The grown tree, the same at its final size, and how good that should be."""
+        folds = self._store.folds
+        trials = self._trials() if folds.each else []
+        is_grown = trials and folds.each[0].training is None
+        subtrees = trials[0].subtrees if is_grown else self._learn(None)
+        sized = sizing.size(subtrees, replace(self._plan, rules=self._rules), trials)
+        estimate = None
+        if trials:
+            estimate = Estimate(
+                *scores(sized.tested, self._setup),
+                folds=len(folds.each) if len(folds.each) > 1 else None,
+                held_out=folds.held_out,
+                later=None if "time" in self._setup.table.role_names else self._later(sized),
+                from_file=bool(is_grown),
+            )
+        return subtrees.tree, sized._replace(tree=self._finished(sized)), estimate
 
     def _trials(self) -> list[Trial]:
         folds = self._store.folds
-        for rules in self._store.rules_to_try():
+        for rules in self._store.rules_to_try() if self._plan.chooses else [self._rules]:
             self._rules = rules
             self._trees_to_come = 1 + sum(fold.training is not None for fold in folds.each)
             trials = run_trials(self._learn, folds, self._plan)
@@ -111,22 +109,47 @@ class _Trainer:
 
     def _is_held_back(self, trials: list[Trial]) -> bool:
         losses = [trial.losses for trial in trials]
-        choice = choose(scores_with_size(losses, losses[0].leaves, self._store.outline.n_rows))
+        choice = choose(scores_with_size(losses, losses[0].leaves, self._setup.outline.n_rows))
         pruned = trials[0].subtrees.at(COMPLEXITIES[choice.complexity], 0)
         cost = pruned.impurity * pruned.weight * (pruned.column == LEAF)
         return bool(cost[pruned.rows < self._rules.min_split].sum() > HELD_BACK_SHARE * cost.sum())
 
+    def _later(self, sized: sizing.Sized) -> Later | None:
+        """Random folds flatter a split on a date's position, which no later date can test."""
+        tree, features = sized.tree, self._setup.table.features
+        dates = [index for index, column in enumerate(features) if column.kind is Kind.DATE]
+        if not (used := [index for index in dates if (tree.column == index).any()]):
+            return None
+        column = max(used, key=lambda index: split_gains(tree)[tree.column == index].sum())
+        if not (fold := self._store.latest(column)):
+            return None
+        earlier = self._learn(fold.training).at(sized.complexity, sized.shrink)
+        return Later(features[column].name, *scores([(earlier, fold.parts[0])], self._setup))
+
+    def _finished(self, sized: sizing.Sized) -> Tree:
+        store, criterion = self._store, self._rules.criterion
+        tree = with_surrogates(sized.tree, store, self._setup)
+        if not np.array_equal(tree.rows, sized.tree.rows) or tree.predicted is tree.observed:
+            tree = self._subtrees(tree).at(None, sized.shrink)
+        if store.with_copies:
+            measure = partial(leaf_moments, tree, criterion)
+            moments = store.with_copies.total(measure, partial(merge_moments, criterion=criterion))
+            tree = tree._replace(rows=with_moments(tree, moments, criterion).rows)
+        return tree
+
     def _learn(self, rows: Selection) -> Subtrees:
-        store, rules = self._store, self._rules
-        end = self._done + (1 - self._done) / self._trees_to_come
-        n_rows = store.outline.n_rows
-        pace = (end - self._done) / rules.likely_depth(n_rows) / n_rows
+        end = self._done + (1 - self._done) / max(self._trees_to_come, 1)
+        n_rows = self._setup.outline.n_rows
+        pace = (end - self._done) / self._rules.likely_depth(n_rows) / n_rows
 
         def on_search(rows_searched: int) -> None:
             if self._progress:
                 self._progress(self._done)
             self._done = min(self._done + pace * rows_searched, end)
 
-        tree = grow(store.frontier(rules, rows), rules, on_search)
+        tree = grow(self._store.frontier(self._rules, rows), self._rules, on_search)
         self._done, self._trees_to_come = end, self._trees_to_come - 1
-        return Subtrees(tree, rules, store.outline.bounds, store.engine(tree))
+        return self._subtrees(tree)
+
+    def _subtrees(self, tree: Tree) -> Subtrees:
+        return Subtrees(tree, self._rules, self._setup.outline.bounds, self._store.engine(tree))

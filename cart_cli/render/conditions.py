@@ -87,6 +87,7 @@ class Branches:
         self._had_blanks = set(tree.column[tree.saw_missing].tolist())
         self._threshold: list[float] = tree.threshold.tolist()
         self._missing_left: list[bool] = tree.missing_left.tolist()
+        self._pooled: list[bool] = tree.pooled.tolist()
         self._saw_missing: list[bool] = tree.saw_missing.tolist()
         self._level_start: list[int] = tree.level_start.tolist()
         self._level: list[int] = tree.level.tolist()
@@ -133,8 +134,8 @@ class Branches:
         """`exact`, less the blanks and levels that the parent's training rows did not have."""
         split, stated = self.parent[node], self.stated(node)
         seen = stated._replace(missing=stated.missing and self._saw_missing[split])
-        # Where a person named the levels, all others go the other way, however few they are.
-        if self.kind[split] == SplitKind.SUBSET and not self.forced[split]:
+        # Where a person named the levels, or rare ones were pooled, one side has all the others.
+        if self.kind[split] == SplitKind.SUBSET and not (self.forced[split] or self._pooled[split]):
             return seen._replace(levels=self._levels(split, self.is_left(node)))
         return seen
 

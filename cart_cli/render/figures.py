@@ -77,15 +77,6 @@ def title(model: Fitted) -> Line:
     return [(headline(model), "bold")]
 
 
-def validation_method(model: Fitted) -> str:
-    estimate = model.record.estimate
-    if estimate and estimate.held_out:
-        return f"a held-out {estimate.held_out:.0%} of the rows"
-    if estimate and estimate.folds:
-        return f"{estimate.folds}-fold cross-validation"
-    return "the validation file"
-
-
 class Figures:
     """The figures of every node."""
 

@@ -26,7 +26,8 @@ def test_the_summary_says_what_was_read_and_how_good_the_tree_is(cart, samples):
     assert estimate["accuracy"] > 0.8
     for words in ("333 rows", "11 rows with a blank target", "island (3)", "all rows", "Estimate"):
         assert words in text
-    assert f"{estimate['accuracy']:.1%}  baseline  {estimate['baseline']['accuracy']:.1%}" in text
+    figures = f"{estimate['accuracy']:.1%} baseline {estimate['baseline']['accuracy']:.1%}"
+    assert figures in " ".join(text.split())
 
 
 def test_the_summary_of_a_big_tree_on_a_wide_file_fits_one_screen(cart):

@@ -65,9 +65,6 @@ def test_losses_equal_those_of_pruning_and_predicting(seed):
             squared = weights_of(rows) @ ((predicted - targets) ** 2).sum(axis=1)
             assert losses.loss[i, j] == pytest.approx(squared, abs=1e-9)
             assert losses.leaves[j] == tree.n_leaves
-            if table.n_classes:
-                correct = weights_of(rows) @ (predicted.argmax(axis=1) == rows.y)
-                assert losses.correct[i, j] == pytest.approx(correct)
 
 
 def test_shrinkage_by_hand():

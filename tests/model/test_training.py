@@ -55,7 +55,9 @@ def test_the_default_tree_beats_an_unpruned_one_on_new_rows():
 
 
 @pytest.mark.parametrize("target", ["sex", "body_mass_g"])
-@pytest.mark.parametrize("given", [(), ("--prune", "0.004"), ("--min-leaf", 5, "--shrink", 3)])
+@pytest.mark.parametrize(
+    "given", [(), ("--prune", "0.004"), ("--min-leaf", 5, "--shrink", 3, "--surrogates", 0)]
+)
 def test_each_printed_step_can_be_grown_without_validation(cart, samples, target, given):
     train = ("train", samples / "penguins.csv", "--target", target, "-q", *given)
     cart(*train)
@@ -65,7 +67,8 @@ def test_each_printed_step_can_be_grown_without_validation(cart, samples, target
         cart(*train, *shlex.split(step.options))
         again = cart_cli.load("model.pkl")
         assert (again.tree.n_leaves, again.record.estimate) == (step.leaves, None)
-        if target == "body_mass_g":
+        # Surrogates come last, and may send the few blank rows of training another way.
+        if target == "body_mass_g" and "--surrogates" not in step.options:
             rows = pd.read_csv(samples / "penguins.csv").dropna(subset=target)
             error = ((again.predict(rows) - rows[target]) ** 2).mean()
             assert error == pytest.approx(step.training_error)

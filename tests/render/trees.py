@@ -86,6 +86,7 @@ def build(features, target, split_of, seed=0):
         kind=np.array([kind_of(split) for split in splits], np.int64),
         default_left=np.zeros(n_nodes, bool),
         forced=np.zeros(n_nodes, bool),
+        pooled=np.zeros(n_nodes, bool),
         right=np.array(right),
         threshold=np.array(threshold, float),
         missing_left=(rng.random(n_nodes) < 0.5) & ~np.isinf(threshold),

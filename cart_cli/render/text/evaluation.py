@@ -9,8 +9,7 @@ import numpy as np
 
 from cart_cli.data.schema import Task
 from cart_cli.model.fitted import Fitted
-from cart_cli.model.metrics import brier
-from cart_cli.model.record import Score
+from cart_cli.render.estimate import estimated_scores, validation_method
 from cart_cli.render.figures import (
     NEGLIGIBLE,
     Figures,
@@ -20,7 +19,6 @@ from cart_cli.render.figures import (
     figure,
     fine_percent,
     number_format,
-    validation_method,
 )
 from cart_cli.render.palette import class_style
 from cart_cli.render.terminal import Line, dim, headings, note, screen_width, table, visible, width
@@ -141,15 +139,6 @@ def _score_notes(model: Fitted, evaluation: "Evaluation") -> Iterator[str]:
 def _estimated(model: Fitted) -> dict[str, float]:
     estimate = model.record.estimate
     return estimated_scores(model, estimate.tree) if estimate else {}
-
-
-def estimated_scores(model: Fitted, score: Score) -> dict[str, float]:
-    """One side of training's estimate, by the names of `evaluate`."""
-    if model.task is Task.REGRESSION:
-        return {model.criterion.score: model.criterion.scored(score.squared_error)}
-    squared = brier(score.squared_error, len(model.target.levels))
-    scores = {"cost": score.cost, "accuracy": score.accuracy, "brier": squared}
-    return {name: value for name, value in scores.items() if value is not None}
 
 
 def cheapest_answer(model: Fitted) -> str:

@@ -10,7 +10,8 @@ from cart_cli.data.schema import Task
 from cart_cli.model.fitted import Fitted
 from cart_cli.model.metrics import brier
 from cart_cli.model.record import PruningStep
-from cart_cli.render.figures import number_format, title, validation_method
+from cart_cli.render.estimate import validation_method
+from cart_cli.render.figures import number_format, title
 from cart_cli.render.palette import ACCENT_STYLE
 from cart_cli.render.terminal import Line, bar, headings, note, screen_width, table, width
 

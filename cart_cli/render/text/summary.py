@@ -7,14 +7,23 @@ import numpy as np
 
 from cart_cli.data.schema import Column, Kind
 from cart_cli.model.fitted import Fitted
+from cart_cli.model.folds import LATEST_SHARE
+from cart_cli.model.record import Estimate, Later
 from cart_cli.model.train import Training
-from cart_cli.render.figures import counted, title, validation_method
+from cart_cli.phrases import Option
+from cart_cli.render.estimate import (
+    entity_column,
+    estimate_subject,
+    estimated_scores,
+    standard_error,
+    validation_method,
+)
+from cart_cli.render.figures import counted, title
 from cart_cli.render.terminal import Line, dim, note, screen_width, table, visible, width
 from cart_cli.render.text.evaluation import (
     NAMES,
     baseline_answer,
     cheapest_answer,
-    estimated_scores,
     score_texts,
 )
 from cart_cli.render.text.tree_view import tree_lines
@@ -33,6 +42,8 @@ KIND_NAMES = {
 
 def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
     model, estimate = training.model, training.model.record.estimate
+    roles = model.record.roles
+    later = estimate and (estimate if "time" in roles else estimate.later)
     return {
         "model": saved_as,
         "task": model.task.value,
@@ -41,7 +52,9 @@ def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
         "rows": int(model.tree.rows[0]),
         "blank_targets": training.n_blank_target,
         "zero_weights": training.n_zero_weight,
-        "weights": model.record.roles.get("weight"),
+        "weights": roles.get("weight"),
+        "group": roles.get("group"),
+        "time": roles.get("time"),
         "columns": [
             {"name": column.name, "kind": column.kind.value, "levels": _n_levels(column) or None}
             for column in model.features
@@ -58,9 +71,19 @@ def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
             "folds": estimate.folds,
             "held_out": estimate.held_out,
             "weighted": model.record.weighted,
-            **estimated_scores(model, estimate.tree),
-            "baseline": estimated_scores(model, estimate.baseline),
+            **_scores(model, estimate),
+            "later": later and _scores(model, later),
+            "group": roles.get("group"),
+            "time": roles.get("time"),
         },
+    }
+
+
+def _scores(model: Fitted, scored: Estimate | Later) -> dict[str, object]:
+    return {
+        **estimated_scores(model, scored.tree),
+        "se": standard_error(model, scored.tree),
+        "baseline": estimated_scores(model, scored.baseline),
     }
 
 
@@ -93,8 +116,8 @@ def _reading_lines(training: Training) -> Iterator[Line]:
     if training.binned:
         ending = f" (cut at quantiles, into up to {max(training.binned.values()):,} bins)"
         yield _listing("Binned", list(training.binned), ending)
-    if (weights := training.model.record.roles.get("weight")) is not None:
-        yield _listing("Weights", [weights])
+    for role, name in training.model.record.roles.items():
+        yield _listing("Weights" if role == "weight" else role.capitalize(), [name])
 
     rows = {"a blank target": training.n_blank_target, "weight 0": training.n_zero_weight}
     left_out = [f"{counted(count, 'row')} with {why}" for why, count in rows.items() if count]
@@ -139,19 +162,40 @@ def _estimate_lines(model: Fitted) -> Iterator[Line]:
         return
     weighted = ", with the weights" if model.record.weighted else ""
     yield [
-        ("Estimate for new rows", "bold"),
+        (f"Estimate for {estimate_subject(model)}", "bold"),
         (f", from {validation_method(model)}{weighted}", "dim"),
     ]
-    texts = score_texts(
-        estimated_scores(model, estimate.tree), estimated_scores(model, estimate.baseline)
-    )
-    rows: list[list[Line]] = [
-        [f"  {NAMES[name]}", [(tree, "bold")], [("baseline", "dim")], baseline, ""]
-        for name, (tree, baseline) in texts.items()
-    ]
-    for row, name in zip(rows, texts, strict=True):
+    yield from _score_lines(model, estimate)
+    if later := estimate.later:
+        yield [
+            (f"Estimate for later values of {visible(later.column)}", "bold"),
+            (f", from the latest {LATEST_SHARE:.0%} of the rows", "dim"),
+        ]
+        yield from _score_lines(model, later, brief=True)
+    if name := entity_column(model):
+        option = Option("group", name).command_line
+        yield from note(f"That is for the same values of {name}. For new ones: {option}")
+
+
+def _score_lines(model: Fitted, scored: Estimate | Later, brief: bool = False) -> Iterator[Line]:
+    ours, main = estimated_scores(model, scored.tree), model.criterion.score
+    rows: list[list[Line]] = []
+    for name, texts in score_texts(ours, estimated_scores(model, scored.baseline)).items():
+        error, always = "", ""
+        if name == main and (se := standard_error(model, scored.tree)):
+            error = f"± {_as_fine(se, texts[0])}"
         if name == "cost":
-            row[-1] = dim(f"(always {cheapest_answer(model)})")
-        elif name in ("accuracy", "rmse"):
-            row[-1] = dim(f"(always {baseline_answer(model, model.tree.predicted[0].tolist())})")
-    yield from table(rows, "<><><")
+            always = cheapest_answer(model)
+        elif name == "accuracy" or (name == main and not model.criterion.classifies):
+            always = baseline_answer(model, model.tree.predicted[0].tolist())
+        hint = dim(f"(always {always})" if always and not brief else "")
+        rows.append(
+            [f"  {NAMES[name]}", [(texts[0], "bold")], error, dim("baseline"), texts[1], hint]
+        )
+    return table(rows, "<><<><")
+
+
+def _as_fine(error: float, score: str) -> str:
+    """To the decimals of the score beside it, unless that would make it 0."""
+    text = f"{error:,.{len(score.partition('.')[2])}f}"
+    return text if "e" not in score and text.strip("0.") else f"{error:.1g}"

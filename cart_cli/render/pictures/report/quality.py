@@ -8,7 +8,8 @@ from cart_cli.core.tree import LEAF
 from cart_cli.model.fitted import Fitted
 from cart_cli.model.importance import gain_shares
 from cart_cli.model.ranking import expected, is_ranked
-from cart_cli.render.figures import counted, percent, validation_method
+from cart_cli.render.estimate import estimate_subject, estimated_scores, validation_method
+from cart_cli.render.figures import counted, percent
 from cart_cli.render.palette import ACCENT, NEUTRAL
 from cart_cli.render.pictures.cards import Cards, Stripe
 from cart_cli.render.pictures.lettering import markup
@@ -18,7 +19,6 @@ from cart_cli.render.text.evaluation import (
     NAMES,
     baseline_answer,
     cheapest_answer,
-    estimated_scores,
     score_texts,
 )
 from cart_cli.render.text.leaves import SLIGHT_SHIFT, stability_note
@@ -103,7 +103,7 @@ def quality_lines(model: Fitted, results: "Evaluation | None") -> Iterator[str]:
         scores = Comparison(estimated, baseline, cheapest_answer(model) if costs else None)
         where = "On new rows"
         weighted = ", with the training weights" * model.record.weighted
-        source = f"These are estimates, from {validation_method(model)}{weighted}."
+        source = f"These are estimates for {estimate_subject(model)}, from {validation_method(model)}{weighted}."
     else:
         yield '<p class="verdict">It has not been tested on rows that it did not learn from.</p>'
         yield note("Exporting the page with --data and a file of such rows adds its scores.")

@@ -1,0 +1,55 @@
+"""What must be known of all the rows before any are binned."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cart_cli.core.dataset import Dataset, joined
+from cart_cli.core.fast.binning import Bins, Sketch
+from cart_cli.data.convert import Partition
+from cart_cli.data.training_table import TrainingTable
+from cart_cli.model.copies import feature_hashes, scrambled
+from cart_cli.model.outline import Outline, empty_dataset, filled
+from cart_cli.model.prepare import Preparation
+
+CELLS_SAMPLED = 2_000_000
+
+
+class Findings(NamedTuple):
+    outline: Outline
+    sketches: list[Sketch]
+    sample: Dataset  # rows with equal features are in it together, so it shows any copies
+
+    def bins(self, prepared: Dataset, n_bins: int) -> list[Bins]:
+        columns = zip(self.sketches, prepared.n_levels, prepared.steps, strict=True)
+        return [Bins.of(*column, n_bins) for column in columns]
+
+
+def survey(table: TrainingTable, date_parts: bool, n_bins: int) -> Findings:
+    cluster, n_cells = table.executor, sum(table.partition_rows) * len(table.features)
+    parts = cluster.map(
+        examine,
+        table.partitions,
+        empty=empty_dataset(table.features, table.target),
+        preparation=Preparation.of(table.features, date_parts, {}, None),
+        n_bins=n_bins,
+        share=CELLS_SAMPLED / n_cells,
+    )
+    found: Findings = cluster.result(cluster.merged(merge_findings, parts, n_bins=n_bins))
+    return found
+
+
+def examine(
+    rows: Partition, empty: Dataset, preparation: Preparation, n_bins: int, share: float
+) -> Findings:
+    dataset = filled(empty, *rows)
+    sketches = [Sketch.of(column, n_bins) for column in preparation.apply(dataset).values]
+    drawn = np.flatnonzero(scrambled(feature_hashes(dataset), 0) / 2.0**64 < share)
+    most = int(4 * share * len(dataset.y)) + 100  # a few kinds of row can fill a table
+    return Findings(Outline.of(dataset), sketches, joined(dataset.take(drawn[:most])))
+
+
+def merge_findings(*parts: Findings, n_bins: int) -> Findings:
+    outlines, sketches, samples = zip(*parts, strict=True)
+    merged = [Sketch.merge(each, n_bins) for each in zip(*sketches, strict=True)]
+    return Findings(Outline.merge(*outlines), merged, joined(*samples))

@@ -1,0 +1,101 @@
+"""The rows as a tree is grown on them: with date parts, pools of rare levels and class weights."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cart_cli.arrays import Flags, Floats, Ints
+from cart_cli.core.dataset import Dataset
+from cart_cli.core.split import Splits
+from cart_cli.core.surrogates import RARE
+from cart_cli.core.tree import Tree
+from cart_cli.data.schema import Column, Kind
+from cart_cli.model.date_parts import DAY, DatePart, Period
+from cart_cli.model.fitted import Fitted
+from cart_cli.model.weighting import class_weighted
+
+FEWEST_LEVELS_IN_A_POOL = 3
+
+
+def date_parts_of(features: Sequence[Column]) -> tuple[DatePart, ...]:
+    names = {column.name for column in features}
+    return tuple(
+        part
+        for index, column in enumerate(features)
+        for part in (DatePart(index, period) for period in Period if column.kind is Kind.DATE)
+        if (part.period is not Period.HOUR or column.step < DAY)
+        and part.column(column).name not in names
+    )
+
+
+class Preparation(NamedTuple):
+    derived: tuple[DatePart, ...]
+    # For some columns, which levels are pooled. They all become the first of them.
+    pools: Mapping[int, Flags]
+    factors: Floats | None  # the class weights
+
+    @classmethod
+    def of(
+        cls,
+        features: Sequence[Column],
+        date_parts: bool,
+        level_rows: Mapping[int, Ints],
+        factors: Floats | None,
+    ) -> "Preparation":
+        """`level_rows` has the rows of each level, in the columns whose rare levels to pool."""
+        rare = {column: rows <= RARE for column, rows in level_rows.items()}
+        pools = {at: pool for at, pool in rare.items() if pool.sum() >= FEWEST_LEVELS_IN_A_POOL}
+        return cls(date_parts_of(features) if date_parts else (), pools, factors)
+
+    def apply(self, dataset: Dataset) -> Dataset:
+        values = list(dataset.values)
+        for column, pool in self.pools.items():
+            values[column] = _pooled(values[column], pool)
+        return class_weighted(dataset, self.factors)._replace(
+            values=[*values, *(part.of(values[part.source]) for part in self.derived)],
+            n_levels=np.array([*dataset.n_levels, *(len(part.levels) for part in self.derived)]),
+            steps=np.append(dataset.steps, np.zeros(len(self.derived))),
+        )
+
+    def sources(self, n_features: int) -> Ints:
+        """The feature that each column is, or comes from."""
+        return np.array([*range(n_features), *(part.source for part in self.derived)])
+
+    def without_pools(self, tree: Tree) -> Tree:
+        """A pool is not listed. Its side takes all the levels that are not, new ones too."""
+        splits, is_pool = self._unlisted(tree.splits)
+        nodes, default_left = tree.splits.owners()[is_pool], tree.default_left.copy()
+        default_left[nodes] = tree.level_left[is_pool]
+        surrogates = tree.surrogates._replace(splits=self._unlisted(tree.surrogates.splits)[0])
+        return tree._replace(
+            **splits._replace(default_left=default_left)._asdict(),
+            pooled=tree.pooled | np.isin(np.arange(tree.n_nodes), nodes),
+            surrogates=surrogates,
+        )
+
+    def _unlisted(self, splits: Splits) -> tuple[Splits, Flags]:
+        column_of, is_pool = splits.column[splits.owners()], np.zeros_like(splits.level_left)
+        for column, pool in self.pools.items():
+            is_pool |= (column_of == column) & (splits.level == pool.argmax())
+        start = np.append(0, (~is_pool).cumsum())[splits.level_start]
+        level, left = splits.level[~is_pool], splits.level_left[~is_pool]
+        return splits._replace(level_start=start, level=level, level_left=left), is_pool
+
+
+def with_needed_date_parts(model: Fitted) -> Fitted:
+    tree, surrogates, n_features = model.tree, model.tree.surrogates, len(model.features)
+    tested = np.append(tree.column, surrogates.splits.column)
+    needed, place = np.unique(tested[tested >= n_features], return_inverse=True)
+    tested[tested >= n_features] = n_features + place
+    own, others = np.split(tested, [tree.n_nodes])
+    surrogates = surrogates._replace(splits=surrogates.splits._replace(column=others))
+    derived = tuple(model.derived[column - n_features] for column in needed)
+    return replace(model, tree=tree._replace(column=own, surrogates=surrogates), derived=derived)
+
+
+def _pooled(levels: Floats, pool: Flags) -> Floats:
+    is_pooled = np.append(pool, [False, True])  # for a blank, and for a level that is new
+    places = np.nan_to_num(levels, nan=len(pool)).astype(np.int64)
+    return np.where(is_pooled[places], pool.argmax(), levels)

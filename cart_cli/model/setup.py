@@ -1,0 +1,39 @@
+"""All that is settled between reading the rows and growing a tree from them."""
+
+from typing import NamedTuple
+
+from cart_cli.data.names import shown
+from cart_cli.data.training_table import TrainingTable
+from cart_cli.errors import DataError
+from cart_cli.model.decisions import Decisions
+from cart_cli.model.outline import Outline
+from cart_cli.model.plan import Plan
+from cart_cli.model.prepare import Preparation
+from cart_cli.model.weighting import class_factors
+
+
+class Setup(NamedTuple):
+    table: TrainingTable
+    plan: Plan
+    outline: Outline
+    preparation: Preparation
+    decisions: Decisions
+
+    @classmethod
+    def of(cls, table: TrainingTable, plan: Plan, outline: Outline) -> "Setup":
+        settings, target = plan.settings, table.target
+        factors = class_factors(settings.class_weight, target, outline.totals)
+        outline.check_magnitudes(target, factors)
+        level_rows = outline.level_rows if plan.rules.guarded else {}
+        preparation = Preparation.of(table.features, settings.date_parts, level_rows, factors)
+        decisions = Decisions().changed(target, settings.cost, settings.cutoff, settings.positive)
+        return cls(table, plan, outline, preparation, decisions)
+
+    @property
+    def weighted(self) -> bool:
+        return "weight" in self.table.role_names or self.preparation.factors is not None
+
+    def too_few(self, role: str) -> DataError:
+        name = self.table.role_names.get(role)
+        what = "The rows have" if name is None else f"{shown(name)} has"
+        return DataError(f"{what} too few different values for any rows to be held out.")

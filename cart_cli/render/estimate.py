@@ -1,0 +1,74 @@
+"""Training's estimate in words: its figures, what they are for, and how they were got."""
+
+import math
+
+from cart_cli.data.schema import Kind
+from cart_cli.model.fitted import Fitted
+from cart_cli.model.metrics import brier
+from cart_cli.model.record import Score
+from cart_cli.render.terminal import visible
+
+# A category with this many levels probably names things, such as shops, of which there are more.
+LEVELS_OF_AN_ENTITY = 20
+
+
+def estimated_scores(model: Fitted, score: Score) -> dict[str, float]:
+    """One side of the estimate, by the names of `evaluate`."""
+    scores = {"cost": score.cost, "accuracy": score.accuracy, "auc": score.auc}
+    scores[model.criterion.score] = _scored(model, score.squared_error)
+    return {name: value for name, value in scores.items() if value is not None}
+
+
+def standard_error(model: Fitted, score: Score) -> float | None:
+    """Of the score that the criterion names."""
+    if score.se is None or not 0 < score.squared_error < math.inf:
+        return score.se and None
+    step = 1e-6  # the score is a function of the mean loss, and this finds its slope
+    rise = _scored(model, score.squared_error * (1 + step)) - _scored(model, score.squared_error)
+    return float(f"{score.se / score.squared_error * rise / step:.4g}")
+
+
+def estimate_subject(model: Fitted) -> str:
+    """What follows "Estimate for"."""
+    roles, estimate = model.record.roles, model.record.estimate
+    if estimate and estimate.from_file:
+        return "new rows"
+    if "time" in roles:
+        return f"later values of {visible(roles['time'])}"
+    if "group" in roles:
+        return f"new values of {visible(roles['group'])}"
+    return "new rows"
+
+
+def entity_column(model: Fitted) -> str | None:
+    """The column, if any, for whose new values the estimate does not speak."""
+    estimate = model.record.estimate
+    if not estimate or estimate.from_file or "group" in model.record.roles:
+        return None
+    tested = set(model.tree.column.tolist())
+    found = [
+        (index in tested, n_levels, column.name)
+        for index, column in enumerate(model.features)
+        if column.kind is Kind.CATEGORY
+        and (n_levels := len(column.levels) + column.n_unlisted) >= LEVELS_OF_AN_ENTITY
+    ]
+    return max(found)[2] if found and model.tree.n_leaves > 1 else None
+
+
+def validation_method(model: Fitted) -> str:
+    estimate = model.record.estimate
+    if not estimate or estimate.from_file or not (estimate.folds or estimate.held_out):
+        return "the validation file"
+    if "time" in model.record.roles:
+        return (
+            f"the latest {estimate.held_out or 0:.0%} of the rows, each predicted from earlier ones"
+        )
+    if estimate.held_out:
+        return f"a held-out {estimate.held_out:.0%} of the rows"
+    return f"{estimate.folds}-fold cross-validation"
+
+
+def _scored(model: Fitted, mean_loss: float) -> float:
+    if model.criterion.classifies:
+        return brier(mean_loss, len(model.target.levels))
+    return model.criterion.scored(mean_loss)
