@@ -34,6 +34,7 @@ class Shard(NamedTuple):
     y: Floats
     weights: Floats  # empty when every weight is 1
     bucket: NDArray[np.int16]
+    exposure: Floats  # empty when there is none
 
     def parts(self) -> NDArray[np.int16]:
         """Each row's part of the held-out share, or NOT_HELD_OUT."""
@@ -55,12 +56,9 @@ class Binning(NamedTuple):
         """A bin stands for the value in its middle."""
         values = OnDemand(len(self.bins), lambda at: self.bins[at].middles()[shard.codes[rows, at]])
         weights = shard.weights[rows] if len(shard.weights) else None
-        return self.empty._replace(
-            values=values,
-            y=shard.y[rows],
-            weights=weights,
-            roles={"bucket": shard.bucket[rows] / 1},
-        )
+        roles = {"bucket": shard.bucket[rows] / 1}
+        roles |= {"exposure": shard.exposure[rows]} if len(shard.exposure) else {}
+        return self.empty._replace(values=values, y=shard.y[rows], weights=weights, roles=roles)
 
 
 class Dealing(NamedTuple):
@@ -89,7 +87,8 @@ def bin_piece(rows: Partition, binning: Binning, dealing: Dealing, n_before: int
         bins.assign(values, column, engine)
     weights = np.empty(0) if dataset.weights is None else dataset.weights
     bucket = dealing.buckets(given, n_before).astype(np.int16)
-    return Shard(codes.T.copy(), dataset.y.copy(), weights, bucket)
+    exposure = given.roles.get("exposure", np.empty(0))
+    return Shard(codes.T.copy(), dataset.y.copy(), weights, bucket, exposure)
 
 
 def code_type(bins: Sequence[Bins]) -> np.dtype[Any]:

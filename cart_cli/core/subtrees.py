@@ -27,6 +27,7 @@ class Tally(NamedTuple):
     weight: Floats
     sums: Floats  # (nodes, outputs), measured from the root's prediction
     loss: float  # of giving that prediction to all the rows
+    cases: float  # the total of their `case_weights`
 
     @classmethod
     def of(cls, tree: Tree, criterion: Criterion, dataset: Dataset) -> "Tally":
@@ -35,19 +36,22 @@ class Tally(NamedTuple):
         leaves = route(tree, dataset.values, len(y))
         weights = np.ones(len(y)) if dataset.weights is None else dataset.weights
         weight = sums_by(leaves, weights, n_nodes)
+        cases = float(len(y) if (counted := dataset.case_weights) is None else counted.sum())
         if n_outputs == 1:
             sums = sums_by(leaves, weights * (y - root), n_nodes)
-            return cls(weight, sums[:, None], float((weights * criterion.loss(y, root)).sum()))
+            return cls(
+                weight, sums[:, None], float((weights * criterion.loss(y, root)).sum()), cases
+            )
         cells = leaves * n_outputs + y.clip(0).astype(np.int64)
         counts = sums_by(cells, weights * (y >= 0), n_nodes * n_outputs).reshape(n_nodes, -1)
         loss = weight.sum() * (1 + (root * root).sum()) - 2 * (counts.sum(axis=0) * root).sum()
-        return cls(weight, counts - weight[:, None] * root, float(loss))
+        return cls(weight, counts - weight[:, None] * root, float(loss), cases)
 
     @classmethod
-    def of_training(cls, tree: Tree) -> "Tally":
+    def of_training(cls, tree: Tree, mean_exposure: float = 1) -> "Tally":
         weight = tree.weight * (tree.column == LEAF)
         sums = weight[:, None] * (tree.observed - tree.observed[0])
-        return cls(weight, sums, tree.weight[0] * root_loss(tree))
+        return cls(weight, sums, tree.weight[0] * root_loss(tree), tree.weight[0] / mean_exposure)
 
 
 class Losses(NamedTuple):
@@ -55,7 +59,7 @@ class Losses(NamedTuple):
 
     loss: Floats
     leaves: Floats  # one for each complexity
-    weight: float
+    weight: float  # that a mean is taken over
 
 
 class Subtrees:
@@ -114,7 +118,7 @@ class Subtrees:
                 loss[i] = (tally.loss + over_stretches(weight * change)).clip(0)
 
         self._engine.share(score, np.full(len(strengths), tree.observed.size))
-        return Losses(loss, over_stretches(np.ones(len(nodes))), tally.weight.sum())
+        return Losses(loss, over_stretches(np.ones(len(nodes))), tally.cases)
 
 
 @kernel

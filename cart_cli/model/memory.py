@@ -51,10 +51,10 @@ def _read_validation(request: Request, table: TrainingTable) -> Dataset | None:
         table.role_names.get("weight"),
         weights_optional=True,
         jobs=request.settings.jobs,
+        exposure=table.role_names.get("exposure"),
     )
-    return filled(
-        empty_dataset(table.features, table.target), rows.values, rows.y, {"weight": rows.weights}
-    )
+    roles = {"weight": rows.weights, "exposure": rows.exposure}
+    return filled(empty_dataset(table.features, table.target), rows.values, rows.y, roles)
 
 
 class SomeRows(NamedTuple):

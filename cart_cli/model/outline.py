@@ -30,7 +30,7 @@ def filled(
     """With the rows of a `Partition`."""
     given = {role: column for role, column in roles.items() if column is not None}
     weights = given.pop("weight", None)
-    return empty._replace(values=values, y=y, weights=weights, roles=given)
+    return empty._replace(values=values, y=y, weights=weights, roles=given).as_rates()
 
 
 class Outline(NamedTuple):
@@ -43,6 +43,8 @@ class Outline(NamedTuple):
     echoes: frozenset[int]  # the columns that equal the target, or are its classes renamed
     histograms: Sequence[Histogram]  # of each column; empty unless it holds plain numbers
     level_rows: Mapping[int, Ints]  # for each category, the rows of each level
+    # The weight of all the rows, with their exposure if they have one, and without.
+    weight: Floats
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Outline":
@@ -57,17 +59,26 @@ class Outline(NamedTuple):
             for column, n in enumerate(dataset.n_levels.tolist())
             if n
         }
-        return cls(len(y), totals, bounds, weight_range, _echoes(dataset), histograms, level_rows)
+        weight = np.array(
+            [len(y) if w is None else w.sum() for w in (weights, dataset.case_weights)]
+        )
+        echoes = _echoes(dataset)
+        return cls(len(y), totals, bounds, weight_range, echoes, histograms, level_rows, weight)
 
     @staticmethod
     def merge(*parts: "Outline") -> "Outline":
-        n_rows, totals, bounds, weight_ranges, echoes, histograms, levels = zip(*parts, strict=True)
+        fields = zip(*parts, strict=True)
+        n_rows, totals, bounds, weight_ranges, echoes, histograms, levels, weights = fields
         spans = [(float(np.min(each)), float(np.max(each))) for each in (bounds, weight_ranges)]
         common = frozenset.intersection(*echoes)
         summed = [sum(each, Counter[int]()) for each in zip(*histograms, strict=True)]
         level_rows = {at: np.sum([each[at] for each in levels], axis=0) for at in levels[0]}
-        total = np.sum(totals, axis=0)
-        return Outline(sum(n_rows), total, spans[0], spans[1], common, summed, level_rows)
+        total, weight = np.sum(totals, axis=0), np.sum(weights, axis=0)
+        return Outline(sum(n_rows), total, spans[0], spans[1], common, summed, level_rows, weight)
+
+    @property
+    def mean_exposure(self) -> float:
+        return float(self.weight[0] / self.weight[1])
 
     def ranges(self, features: Sequence[Column], wanted: Sequence[int]) -> dict[str, Range]:
         found = {features[index].name: usual_range(self.histograms[index]) for index in wanted}
@@ -83,7 +94,8 @@ class Outline(NamedTuple):
         weights = np.outer(self.weight_range, 1 if factors is None else factors)
         if not 1 / WEIGHT_BOUND <= weights.min() <= weights.max() <= WEIGHT_BOUND:
             raise DataError(
-                f"Weights must be 0, or between {1 / WEIGHT_BOUND:g} and {WEIGHT_BOUND:g}."
+                f"Weights must be 0, or between {1 / WEIGHT_BOUND:g} and {WEIGHT_BOUND:g}"
+                f"{', once multiplied by the exposure' * (self.mean_exposure != 1)}."
             )
 
 

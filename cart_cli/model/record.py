@@ -69,7 +69,7 @@ def _without_answers(scored: Scored) -> Scored:
 class Record:
     criterion: str
     shrink: float
-    weighted: bool  # whether row or class weights make a node's weight differ from its rows
+    weighted: bool  # whether weights or exposures make a node's weight differ from its rows
     baseline: tuple[float, ...]  # the training class shares or mean, free of class weights
     steps: tuple[PruningStep, ...]  # a short selection, smallest tree first; empty if unpruned
     estimate: Estimate | None
@@ -77,3 +77,8 @@ class Record:
     roles: dict[str, str] = field(default_factory=dict)  # the column of each, such as "weight"
     decisions: Decisions = field(default_factory=Decisions)
     ranges: dict[str, Range] = field(default_factory=dict)  # of the numbers that the tree reads
+
+    @property
+    def has_weights(self) -> bool:
+        """Whether some rows count for more in a score. An exposure alone does not do that."""
+        return self.weighted and ("weight" in self.roles or "exposure" not in self.roles)

@@ -27,7 +27,13 @@ class Request(NamedTuple):
         """From the keywords of `train`."""
         own = {name: options.pop(name, None) for name in cls._field_defaults}
         for_reading, roles, for_settings = _share_out(options, ReadOptions, Roles, Settings)
+        if "exposure" in roles:
+            for_settings.setdefault("criterion", "poisson")
         reading, settings = ReadOptions(**for_reading), Settings(**for_settings)
+        of_rates = settings.criterion is not None and CRITERIA[settings.criterion].of_rates
+        if "exposure" in roles and not of_rates:
+            raise OptionError(Option("exposure"), " is for ", Option("criterion", "poisson"), ".")
+        roles["nonnegative_target"] = of_rates
         roles["task"] = _task_asked_for(roles.get("task"), settings.criterion)
         if own["bins"] is not None and own["cluster"] is None:
             problem = ". Without it, every threshold is tried."

@@ -24,6 +24,10 @@ class Setup(NamedTuple):
         settings, target = plan.settings, table.target
         factors = class_factors(settings.class_weight, target, outline.totals)
         outline.check_magnitudes(target, factors)
+        if plan.rules.criterion.of_rates and not outline.bounds[1]:
+            raise DataError(
+                f"{shown(target.name)} is 0 in every row: there are no events to count."
+            )
         level_rows = outline.level_rows if plan.rules.guarded else {}
         preparation = Preparation.of(table.features, settings.date_parts, level_rows, factors)
         decisions = Decisions().changed(target, settings.cost, settings.cutoff, settings.positive)
@@ -31,7 +35,8 @@ class Setup(NamedTuple):
 
     @property
     def weighted(self) -> bool:
-        return "weight" in self.table.role_names or self.preparation.factors is not None
+        has_weights = not self.table.role_names.keys().isdisjoint({"weight", "exposure"})
+        return has_weights or self.preparation.factors is not None
 
     def too_few(self, role: str) -> DataError:
         name = self.table.role_names.get(role)

@@ -26,24 +26,27 @@ class Sized(NamedTuple):
     tested: Sequence[tuple[Tree, RowSet]]  # held-out rows, and the tree that stands in for it
 
 
-def size(subtrees: Subtrees, plan: Plan, trials: Sequence[Trial]) -> Sized:
+def size(subtrees: Subtrees, plan: Plan, trials: Sequence[Trial], mean_exposure: float) -> Sized:
+    own_rows = Tally.of_training(subtrees.tree, mean_exposure)
     if plan.chooses:
-        return _by_validation(subtrees, plan, trials)
+        return _by_validation(subtrees, plan, trials, own_rows)
     (strength,), prune = plan.strengths.tolist(), plan.settings.prune
     complexity = None if isinstance(prune, str) else float(prune)
     tested = [(trial.subtrees.at(complexity, strength), trial.rows) for trial in trials]
     steps: tuple[PruningStep, ...] = ()
     if complexity is not None and subtrees.tree.n_leaves > 1:
         complexities = np.union1d(COMPLEXITIES, complexity)[::-1]
-        training = subtrees.losses(Tally.of_training(subtrees.tree), plan.strengths, complexities)
+        training = subtrees.losses(own_rows, plan.strengths, complexities)
         chosen = Choice(0, int(np.flatnonzero(complexities == complexity)[0]))
         steps = _steps(plan, complexities, training, None, training.loss, chosen)
     return Sized(subtrees.at(complexity, strength), complexity, strength, steps, tested)
 
 
-def _by_validation(subtrees: Subtrees, plan: Plan, trials: Sequence[Trial]) -> Sized:
+def _by_validation(
+    subtrees: Subtrees, plan: Plan, trials: Sequence[Trial], own_rows: Tally
+) -> Sized:
     n_rows, losses = int(subtrees.tree.rows[0]), [trial.losses for trial in trials]
-    training = subtrees.losses(Tally.of_training(subtrees.tree), plan.strengths, COMPLEXITIES)
+    training = subtrees.losses(own_rows, plan.strengths, COMPLEXITIES)
     score = scores_with_size(losses, training.leaves, n_rows)
     chosen, choices = choose(score), unbiased_choices(losses, training.leaves, n_rows)
     if training.leaves[chosen.complexity] == 1:

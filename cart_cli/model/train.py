@@ -79,7 +79,8 @@ class _Trainer:
         trials = self._trials() if folds.each else []
         is_grown = trials and folds.each[0].training is None
         subtrees = trials[0].subtrees if is_grown else self._learn(None)
-        sized = sizing.size(subtrees, replace(self._plan, rules=self._rules), trials)
+        plan = replace(self._plan, rules=self._rules)
+        sized = sizing.size(subtrees, plan, trials, self._setup.outline.mean_exposure)
         estimate = None
         if trials:
             estimate = Estimate(

@@ -53,6 +53,7 @@ def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
         "blank_targets": training.n_blank_target,
         "zero_weights": training.n_zero_weight,
         "weights": roles.get("weight"),
+        "exposure": roles.get("exposure"),
         "group": roles.get("group"),
         "time": roles.get("time"),
         "columns": [
@@ -70,7 +71,7 @@ def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
         and {
             "folds": estimate.folds,
             "held_out": estimate.held_out,
-            "weighted": model.record.weighted,
+            "weighted": model.record.has_weights,
             **_scores(model, estimate),
             "later": later and _scores(model, later),
             "group": roles.get("group"),
@@ -160,7 +161,7 @@ def _estimate_lines(model: Fitted) -> Iterator[Line]:
     if estimate is None:
         yield from note("Not validated, so there is no estimate. cart evaluate scores new rows.")
         return
-    weighted = ", with the weights" if model.record.weighted else ""
+    weighted = ", with the weights" if model.record.has_weights else ""
     yield [
         (f"Estimate for {estimate_subject(model)}", "bold"),
         (f", from {validation_method(model)}{weighted}", "dim"),
