@@ -1,27 +1,30 @@
 """Reading data under a model's schema as a stream, to predict on."""
 
+import re
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
 import pyarrow.compute as pc
 
-from cart_cli.arrays import Flags, Floats, Ints
-from cart_cli.data.blocks import Block
+from cart_cli.arrays import Floats, Ints
+from cart_cli.data.blocks import Block, PlacedError
 from cart_cli.data.cells.forms import Cells, Values, Words, among, concatenated, matching
 from cart_cli.data.cells.styles import Styles, Testimony, agree, settle, weigh
 from cart_cli.data.convert import ColumnReader, Converter
 from cart_cli.data.known import Scales, find_columns, needs_text
 from cart_cli.data.options import ReadOptions, Source
 from cart_cli.data.read.files import open_files
+from cart_cli.data.read.footnotes import NOTE_OPENING
 from cart_cli.data.read.pieces import Piece, Sought, TableFile
 from cart_cli.data.schema import Column
 from cart_cli.data.totals import are_called_total
-from cart_cli.errors import DataError
 from cart_cli.notices import notify
 
+ALL = re.compile(r"all( .*)?|overall", re.IGNORECASE)  # what else a total is called
 MOST_AHEAD = 32  # the pieces that may wait for later ones to show how a column is written
 
 
@@ -74,16 +77,11 @@ class Batches:
                 notify(*note)
             n_notes, rows = len(file.notes), None
             styles = self._styles(piece, block, stream, fixed)
-            try:
-                values = self._convert(block, styles)
-            except DataError:
-                skipped = _not_data(piece, file.header)
-                if piece.has_fixed_rows or not skipped.any():
-                    raise
-                place = block.place(int(skipped.argmax()))
-                block, rows = block.without(skipped), np.flatnonzero(~skipped)
-                values = self._convert(block, styles)
-                notify(f"{place} is a total, a title or the header again. Such rows are skipped.")
+            block, values = self._readable(
+                block, styles, _NotData(piece, file.header, batch is None)
+            )
+            if block.n_rows < len(piece.lines):
+                rows = np.flatnonzero(np.isin(piece.lines, block.lines))
             cells = [None if at is None else block.cells[at] for at in self._positions]
             yield (batch := Batch(block.n_rows, values, cells, piece, order, rows))
         if batch and _ends_with_total(batch):
@@ -91,6 +89,24 @@ class Batches:
             notify(f"{place} may be a row of totals. It gets a prediction like the others.")
         for note in file.notes[n_notes:]:
             notify(*note)
+
+    def _readable(
+        self, block: Block, styles: Styles, not_data: "_NotData"
+    ) -> tuple[Block, list[Floats]]:
+        """A row that cannot be read is an error, unless it is plainly not data."""
+        first = ""
+        while True:
+            try:
+                values = self._convert(block, styles)
+                break
+            except PlacedError as error:
+                if not (block.origin.is_report and error.line in not_data.lines):
+                    raise
+                first = first or block.origin.place(error.line)
+                block = block.without(block.lines == error.line)
+        if first:
+            notify(f"{first} is a total, a title or part of a header. Such rows are skipped.")
+        return block, values
 
     def _convert(self, block: Block, styles: Styles) -> list[Floats]:
         values = {at: field.read(block, styles) for at, field in self._fields.items()}
@@ -151,28 +167,33 @@ class _Stream:
 
 
 def _ends_with_total(batch: Batch) -> bool:
-    if not (batch.piece and batch.piece.is_report and batch.rows is None):
+    if not (batch.piece and batch.piece.origin.is_report and batch.rows is None):
         return False
     return bool(are_called_total(batch.piece.texts([0])[0][-1:]).any())
 
 
-def _not_data(piece: Piece, header: Sequence[str]) -> Flags:
+@dataclass
+class _NotData:
     """The rows that training would have passed over, as far as can be told without a target."""
-    n_rows = len(piece.lines)
-    n_filled, n_names, is_total = (
-        np.zeros(n_rows, int),
-        np.zeros(n_rows, int),
-        np.zeros(n_rows, bool),
-    )
-    is_prose = is_total.copy()
-    for at, texts in enumerate(map(pc.utf8_trim_whitespace, piece.texts(range(len(header))))):
-        n_filled += ~among(texts, [""])
-        n_names += among(texts, [header[at].strip(), "\ufeff" + header[at].strip()])
-        if at == 0:
-            is_total, is_prose = are_called_total(texts), matching(texts, r".*\pL{3}.*")
-    is_title = is_prose & (n_filled == 1) & (len(header) > 2)
-    found: Flags = (is_total & (len(header) > 1)) | is_title | (n_names == len(header))
-    return found
+
+    piece: Piece
+    header: Sequence[str]
+    is_first: bool
+
+    @cached_property
+    def lines(self) -> set[int]:
+        width = len(self.header)
+        columns = list(map(pc.utf8_trim_whitespace, self.piece.texts(range(width))))
+        names = [(name.strip(), "\ufeff" + name.strip()) for name in self.header]
+        n_filled = np.sum([~among(texts, [""]) for texts in columns], axis=0)
+        found = np.all(list(map(among, columns, names)), axis=0)
+        found |= np.any(list(map(are_called_total, columns)), axis=0) & (width > 1)
+        found |= matching(columns[0], r".*\pL{3}.*") & (n_filled == 1) & (width > 2)
+        labels = columns[0].to_pylist()
+        found |= [bool(NOTE_OPENING.match(text) or ALL.fullmatch(text)) for text in labels]
+        if self.is_first and n_filled[0] < width:  # units, with none for the target
+            found[0] |= not any(matching(texts[:1], r".*\d.*")[0] for texts in columns)
+        return set(self.piece.lines[found].tolist())
 
 
 def read_batches(

@@ -13,6 +13,13 @@ from cart_cli.data.names import shown
 from cart_cli.data.read.pieces import Origin, Piece
 from cart_cli.data.schema import Column
 from cart_cli.errors import DataError
+from cart_cli.phrases import Option, Part
+
+
+class PlacedError(DataError):
+    """A bad cell, with its line."""
+
+    line = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +63,13 @@ class Block:
             yield
         except CellError as error:
             where = f"{self.place(error.row)}, column {shown(name)}: {shown(error.text)} "
-            raise DataError(where, *error.problem) from None
+            advice: list[Part] = []
+            if self.origin.is_report and error.text and not any(map(str.isdigit, error.text)):
+                own_line = self.origin.find(int(self.lines[error.row]))[1]
+                advice = [" If the row is not data, give ", Option("skip_lines", own_line), "."]
+            placed = PlacedError(where, *error.problem, *advice)
+            placed.line = int(self.lines[error.row])
+            raise placed from None
 
 
 def respelt(block: Block, piece: Piece, order: Sequence[int], positions: Collection[int]) -> Block:

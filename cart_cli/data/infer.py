@@ -136,8 +136,9 @@ def _unit_of(numbers: Numbers, words: Profile) -> Verdict:
     for form, count in zip(numbers.forms, n_cells, strict=True):
         if form and form.unit:
             written[form.unit] += int(count)
-    if numbers.having(lambda form: form.is_limit).all():
-        return Verdict(Kind.CATEGORY)
+    is_limit = numbers.having(lambda form: form.is_limit)
+    if is_limit.any() and matching(words.distinct.filter(~is_limit), ".*-").all():
+        return Verdict(Kind.CATEGORY)  # `<25` beside `25+` or `25-`
     if 2 * written.total() < words.n_cells:
         return Verdict(Kind.NUMBER)
     unit, *others = sorted(written, key=lambda unit: (-written[unit], unit))

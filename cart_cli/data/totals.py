@@ -169,7 +169,8 @@ def _totals(summed: list[Sums], rule: Rule) -> Ints:
         pairs = [each.columns.get(key, none) for each, none in zip(summed, blank, strict=True)]
         values = np.concatenate([own for own, _ in pairs])
         telling = np.isfinite(values) & (values != 0)
-        telling &= (values != 1) | (rule is _are_called_total)  # a lone 1 equals any other
+        if rule is not _are_called_total:  # small counts add up by chance
+            telling &= (np.abs(values) > 9) | (np.floor(values) < values)
         if not telling.any():
             continue
         with np.errstate(all="ignore"):
@@ -183,7 +184,7 @@ def _totals(summed: list[Sums], rule: Rule) -> Ints:
     if rule is _are_called_total:
         enough, fewest = np.asarray(n_matching) > 0, 2
     else:
-        enough = np.asarray(n_matching) >= np.maximum(n_filled / 2, 1 + (rule is _are_last))
+        enough = np.asarray(n_matching) >= np.maximum((n_filled + (rule is _are_last)) / 2, 1)
         fewest = FEWEST_SUMMED
     are_sure = (enough & (n_rows >= fewest)).any(axis=0)
     # Among many rows of a firm called Total, one adds up by chance.

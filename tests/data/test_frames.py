@@ -49,6 +49,7 @@ def test_a_file_and_its_frame_read_alike(read, stream, options):
         (pd.to_datetime(["2024-01-31T01:00+01:00", None]), ["2024-01-31", None]),
         (pd.to_timedelta(["90s", None]), [90, None]),
         ([2**60, 2**60 + 1], [str(2**60), str(2**60 + 1)]),
+        ([b"\xff"], ["b'\\xff'"]),
         ([[1], [2]], ["[1]", "[2]"]),
     ],
 )

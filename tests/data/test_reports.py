@@ -21,6 +21,8 @@ REPORTS = {
     "footnotes": f"{EAST}{WEST}\nSource: Office of Examples\nFigures are provisional.\n",
     "padded footnotes": f"{EAST}{WEST},,\nSource: Office of Examples,,\n",
     "total and footnote": f"{EAST}{WEST}Total,30,300\n* Rounded, and provisional\n",
+    "notes under a heading": f"{EAST}{WEST}\nNotes\n(1) See a,b\n",
+    "a source in two cells": f"{EAST}{WEST},,\nSource:,World Bank,\n",
     "header again": f"{EAST}{HEADER}{WEST}",
     "padded sections": f"{EAST}Western offices,,\n{HEADER}{WEST}",
 }
@@ -39,12 +41,19 @@ def test_a_report_trains_on_its_data_and_predicts(
     assert set(clean["x"]) <= set(stream(HEADER + REPORTS[name], table.features)["x"])
 
 
-def test_a_total_under_dates_is_skipped_in_prediction_too(read, contents, echo, notices):
-    text = "day,y\n" + "".join(f"2024-01-{n:02},{n}\n" for n in range(1, 21)) + "Total,210\n"
+@pytest.mark.parametrize("name", ["Total", "All days"])
+def test_a_total_under_dates_is_skipped_in_prediction_too(read, contents, echo, notices, name):
+    text = "day,y\n" + "".join(f"2024-01-{n:02},{n}\n" for n in range(1, 21)) + f"{name},210\n"
     table = read(text)
     assert contents(table)["day"][-1] == "2024-01-20"
     assert echo(text, table.features).splitlines()[-1] == "2024-01-20,20,p"
     assert notices().count("line 22") == 2
+
+
+def test_prediction_skips_only_what_it_cannot_read(read, echo):
+    text = "firm,x,y\n,kg,\nTotal,1,5\nBP,2,7\nTotal,4,9\nfirm,x,y\nBP,2,7\n"
+    table = read(text)
+    assert [row.split(",")[1] for row in echo(text, table.features).split()] == list("x1242")
 
 
 def test_a_firm_called_total_stays_though_one_row_adds_up(read):
@@ -53,7 +62,7 @@ def test_a_firm_called_total_stays_though_one_row_adds_up(read):
 
 
 def test_a_last_row_that_adds_up_by_chance_stays(read):
-    assert len(read("a,b,y\n" + "1,4,u\n" * 6 + "6,5,v\n").joined().y) == 7
+    assert len(read("a,b,y\n" + "2,40,u\n" * 6 + "12,50,v\n").joined().y) == 7
 
 
 HEADERLESS = "59,21.3,yes\n53,27.1,no\n27,29.7,no\n36,20.5,yes\n"

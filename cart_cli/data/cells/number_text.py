@@ -56,7 +56,7 @@ def number_form(text: str) -> NumberForm | None:
     part = found.groupdict("")
     signs = part["lead"] + part["sign"] + part["trail"] + part["close"]
     digits, unit, power = part["digits"], part["unit"], ""
-    if signs not in ("", "+", "-", "()") or (unit and digits.isalpha()):
+    if signs not in ("", "+", "-", "()") or (unit and not digits[-1].isdigit()):  # `2. Divorced`
         return None
     is_money = part["before"] or part["after"] not in ("", "%")
     if is_money and unit.lower().rstrip(".") in MONEY_POWERS and "e" not in digits.lower():

@@ -17,8 +17,8 @@ RANGE_FORMS = [
         r"(?P<high>.+) (?:or|and|&) (?:less|fewer|under|below|younger)",
         r"(?:>=?|≥|over|above|more than|at least) ?(?P<low>.+)",
         r"(?P<low>.+) (?:or|and|&) (?:more|over|above|older|up)",
-        r"(?P<low>.+?) ?\+(?: \w+)?",
-        r"[(\[](?P<low>[^,]+), ?(?P<high>[^,]+)[)\]]",
+        r"(?P<low>.+?) ?(?:\+(?: \w+)?|-)",
+        r"[(\[](?P<low>[^,]+?) ?[-,] ?(?P<high>[^,]+)[)\]]",
         r"(?P<low>.+?) ?(?:[-–—~]|\bto\b) ?<?(?P<high>.+)",
     )
 ]

@@ -57,7 +57,6 @@ class CsvPiece(Piece):
     worded: frozenset[int] = frozenset()
     plain: Mapping[int, float] = field(default_factory=dict)
     span: Span | None = None  # where the content can be had again quickly
-    is_report = True
 
     def __post_init__(self) -> None:
         self.origin = self.layout.origin

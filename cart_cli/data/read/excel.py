@@ -34,7 +34,6 @@ class SheetPiece(TypedPiece):
     origin: Origin
     rows: Sequence[Row]
     numbers: Sequence[int]
-    is_report = True
 
     @property
     def lines(self) -> Ints:

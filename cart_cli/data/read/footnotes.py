@@ -19,13 +19,13 @@ NOTE_OPENING = re.compile(
 def first_note(tail: Sequence[tuple[str, bool]]) -> int:
     """How many of a table's last lines are still data.
 
-    Each line is given as its only text, and whether it is padded to the table's width. Such a
-    line may be a row of blanks with a name, so it has to read like a note or follow a gap.
+    Each line is given as its only text, and whether it is padded to the table's width. A note
+    opens like one, or has two of these: several words, a gap above it, and no padding.
     """
     n_rows = 0
     for at, (text, is_padded) in enumerate(tail):
-        is_prose = " " in text and any(map(str.isalpha, text))
-        if NOTE_OPENING.match(text) or (is_prose and (at > n_rows or not is_padded)):
+        n_signs = (" " in text) + (at > n_rows) + (not is_padded)
+        if NOTE_OPENING.match(text) or (n_signs > 1 and any(map(str.isalpha, text))):
             break
         if text:
             n_rows = at + 1
@@ -49,7 +49,8 @@ def end_of_data(data: bytes, stop: int, delimiter: str, header: Sequence[str]) -
         line = before[-1].decode(errors="replace")
         text = line.rstrip(f" \t\r\n{delimiter}")
         is_one_cell = re.fullmatch(r'"(?:[^"]|"")*"', text)
-        if not is_one_cell and (separator.search(text) or text.count('"') % 2):
+        is_short_note = NOTE_OPENING.match(text) and text.count(delimiter) < len(header) - 1
+        if not (is_one_cell or is_short_note) and (separator.search(text) or text.count('"') % 2):
             break
         is_padded = line.count(delimiter) >= len(header) - 1
         tail.append((text.strip(' "'), is_padded))

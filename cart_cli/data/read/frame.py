@@ -42,8 +42,7 @@ class TypedPiece(Piece):
 
 
 class FramePiece(TypedPiece):
-    origin = Origin((LABEL,), "row")
-    has_fixed_rows = True
+    origin = Origin((LABEL,), "row", is_report=False)
 
     def __init__(self, frame: pd.DataFrame) -> None:
         self._frame = frame
@@ -112,5 +111,9 @@ def texts_of(column: pd.Series) -> Texts:
 def _as_text(column: pd.Series) -> Texts:
     if isinstance(column.dtype, pd.ArrowDtype) and column.dtype.kind != "U":
         column = pd.Series(column.tolist(), dtype=object)
-    texts = pa.array(column.astype("str"), TEXT).fill_null("")
+    try:
+        column = column.astype("str")
+    except UnicodeDecodeError:  # bytes that are not text
+        column = column.map(str, na_action="ignore").astype("str")
+    texts = pa.array(column, TEXT).fill_null("")
     return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts

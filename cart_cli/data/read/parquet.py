@@ -54,7 +54,11 @@ def open_parquet(path: str, sought: Sought) -> TableFile:
         groups.append(group)
         stop += size
         if stop - start >= FEWEST_ROWS or (group == len(sizes) - 1 and stop > start):
-            pieces.append(ParquetPiece(Origin((path,), "row"), names, groups, range(start, stop)))
+            pieces.append(
+                ParquetPiece(
+                    Origin((path,), "row", is_report=False), names, groups, range(start, stop)
+                )
+            )
             groups, start = [], stop
     return typed_file(path, pd.DataFrame({n: _series(top[n]) for n in names}), pieces, sought)
 

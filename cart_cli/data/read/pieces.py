@@ -53,6 +53,7 @@ class Origin(NamedTuple):
     labels: tuple[str, ...]
     unit: str = "line"
     shifts: tuple[int, ...] = (0,)  # what was added to the line numbers of each file
+    is_report: bool = True  # whether it can have titles and totals, and lines to skip
 
     def find(self, line: int) -> tuple[str, int]:
         at = max(bisect_right(self.shifts, line - 2) - 1, 0)
@@ -68,8 +69,6 @@ class Piece(ABC):
 
     origin: Origin
     marks = Marks()
-    is_report = False  # whether it comes from a kind of file that has titles and totals
-    has_fixed_rows = False  # whether each row must get a prediction, even one that is not data
 
     @property
     @abstractmethod
