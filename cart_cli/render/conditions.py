@@ -128,12 +128,15 @@ class Branches:
         exact = self.exact(node)
         if self.parent[node] in self._has_surrogates:
             return exact._replace(missing=True, by_surrogate=True)
-        return exact if exact.column in self._had_blanks else exact._replace(missing=False)
+        if exact.missing and exact.column not in self._had_blanks:
+            return Condition(exact.column, False, *exact[2:])
+        return exact
 
     def seen(self, node: int) -> Condition:
         """`exact`, less the blanks and levels that the parent's training rows did not have."""
         split, stated = self.parent[node], self.stated(node)
-        seen = stated._replace(missing=stated.missing and self._saw_missing[split])
+        is_unlearned = stated.missing and not self._saw_missing[split]
+        seen = Condition(stated.column, False, *stated[2:]) if is_unlearned else stated
         # Where a person named the levels, or rare ones were pooled, one side has all the others.
         if self.kind[split] == SplitKind.SUBSET and not (self.forced[split] or self._pooled[split]):
             return seen._replace(levels=self._levels(split, self.is_left(node)))

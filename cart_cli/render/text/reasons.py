@@ -5,12 +5,13 @@ A reason is the rule of the row's leaf, narrowed to what is true of the row itse
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from cart_cli.arrays import Floats, Ints
+from cart_cli.arrays import Ints
 from cart_cli.core.route import NO_SURROGATE
-from cart_cli.data.schema import UNSEEN
+from cart_cli.data.schema import UNSEEN, Kind
 from cart_cli.model.fitted import Fitted
 from cart_cli.model.routing import Routes
 from cart_cli.render.conditions import Branches, Condition, surrogate_condition
@@ -19,13 +20,22 @@ from cart_cli.render.wording import level_text, name_text, words
 LONGEST_CELL = 60
 
 Stood = dict[int, list[tuple[int, int]]]  # by missing column: each surrogate used, and its node
+Rule = dict[int, tuple[Condition, str]]  # by column, with the wording if every row shares it
+
+
+class _Row(NamedTuple):
+    number: int
+    values: list[float]  # for each of `router.columns`
+    text: Callable[[int, int], str]
 
 
 class Reasons:
     def __init__(self, model: Fitted) -> None:
         self._model, self._branches = model, Branches(model.tree)
         self._position = {column: at for at, column in enumerate(model.router.columns.tolist())}
-        self._path, self._test = cache(self._branches.path), cache(self._uncached_test)
+        self._rules: dict[int, Rule] = {0: {}}
+        self._test = cache(self._uncached_test)
+        self._level = cache(lambda at, level: self._test(Condition(at, False, 1 << int(level))))
         self._stand_in = cache(lambda index, left: surrogate_condition(model.tree, index, left))
         tree = model.tree
         tested_above = np.append(-1, tree.column[tree.parents()[1:]])
@@ -33,7 +43,7 @@ class Reasons:
         self._on_path = {
             column: tree.sum_along_paths((tested_above == column).astype(np.int64)) > 0
             for column in np.unique(tree.column[tree.inner()]).tolist()
-            if model.columns[column].levels
+            if model.columns[column].kind is Kind.CATEGORY
         }
 
     def of(self, routes: Routes, text: Callable[[int, int], str]) -> tuple[list[str], Ints]:
@@ -54,7 +64,14 @@ class Reasons:
         steps = np.isin(detours.row, first) & (detours.surrogate != NO_SURROGATE)
         for row, node, _, surrogate in zip(*(f[steps].tolist() for f in detours), strict=True):
             stood[row].setdefault(columns[node], []).append((surrogate, node))
-        return [self._reason(routes, text, row, used) for row, used in stood.items()], groups
+        values = np.stack([each[first] for each in routes.tested], axis=1)
+        reasons = [
+            self._reason(leaf, _Row(row, own.tolist(), text), used)
+            for leaf, own, (row, used) in zip(
+                routes.leaves[first].tolist(), values, stood.items(), strict=True
+            )
+        ]
+        return reasons, groups
 
     def _distinctions(self, routes: Routes, text: Callable[[int, int], str]) -> Iterator[Ints]:
         """Small whole numbers for each row. Rows of a leaf that agree in all share a reason."""
@@ -84,40 +101,50 @@ class Reasons:
                 marks[row[steps]] = facts[steps]
                 yield marks
 
-    def _values(self, routes: Routes, column: int) -> Floats:
-        return routes.tested[self._position[column]]
-
     def _codes(self, routes: Routes, column: int) -> Ints:
-        return np.nan_to_num(self._values(routes, column)).astype(np.int64)
+        return np.nan_to_num(routes.tested[self._position[column]]).astype(np.int64)
 
-    def _reason(
-        self, routes: Routes, text: Callable[[int, int], str], row: int, stood: Stood
-    ) -> str:
-        leaf = int(routes.leaves[row])
-
-        def clause(condition: Condition) -> str:
-            column = self._model.columns[condition.column]
-            value = self._values(routes, condition.column)[row]
-            if value != value:
-                return f"{name_text(column)} is missing"
-            if not column.levels and not column.n_unlisted:
-                return self._test(condition)
-            if value != UNSEEN:
-                return self._test(Condition(condition.column, False, 1 << int(value)))
-            cell = text(self._model.inputs.index(condition.column), row).strip()
-            cell = cell if len(cell) <= LONGEST_CELL else cell[:LONGEST_CELL] + "…"
-            return f"{name_text(column)} = {level_text(cell)} (not listed)"
-
+    def _reason(self, leaf: int, row: _Row, stood: Stood) -> str:
         clauses = []
-        for condition in self._path(leaf):
-            used: dict[int, Condition] = {}
-            for index, node in stood.get(condition.column, ()):
-                met = self._stand_in(index, leaf < self._branches.right[node])
-                used[met.column] = used.get(met.column, met).merged(met)
-            stand_ins = ", ".join(map(clause, used.values()))
-            clauses.append(clause(condition) + (stand_ins and f" (surrogate: {stand_ins})"))
+        for condition, test in self._rule(leaf).values():
+            value = row.values[self._position[condition.column]]
+            clause = test if test and value == value else self._clause(condition, row)
+            if condition.column in stood:
+                used: dict[int, Condition] = {}
+                for index, node in stood[condition.column]:
+                    met = self._stand_in(index, leaf < self._branches.right[node])
+                    used[met.column] = used.get(met.column, met).merged(met)
+                clause += f" (surrogate: {', '.join(self._clause(c, row) for c in used.values())})"
+            clauses.append(clause)
         # The fixed first word keeps a reason from being a formula.
         return "because " + " and ".join(clauses)
+
+    def _rule(self, node: int) -> Rule:
+        """Built on the nearest rule above that is known, so that each condition is worded once."""
+        way = []
+        while node not in self._rules:
+            way.append(node)
+            node = self._branches.parent[node]
+        rule = self._rules[node]
+        for node in reversed(way):
+            step = self._branches.exact(node)
+            step = rule[step.column][0].merged(step) if step.column in rule else step
+            test = "" if step.column in self._on_path else self._uncached_test(step)
+            rule = self._rules[node] = {**rule, step.column: (step, test)}
+        return rule
+
+    def _clause(self, condition: Condition, row: _Row) -> str:
+        column = self._model.columns[condition.column]
+        value = row.values[self._position[condition.column]]
+        if value != value:
+            return f"{name_text(column)} is missing"
+        if column.kind is not Kind.CATEGORY:
+            return self._test(condition)
+        if value != UNSEEN:
+            return self._level(condition.column, value)
+        cell = row.text(self._model.inputs.index(condition.column), row.number).strip()
+        cell = cell if len(cell) <= LONGEST_CELL else cell[:LONGEST_CELL] + "…"
+        return f"{name_text(column)} = {level_text(cell)} (not listed)"
 
     def _uncached_test(self, condition: Condition) -> str:
         return words(self._model.columns[condition.column], condition._replace(missing=False))[0]
