@@ -104,6 +104,13 @@ class Decisions:
         and a last column for unseen labels."""
         return float((counts * self.matrix(counts.shape[1] - 1).T[answers]).sum() / counts.sum())
 
+    def regret(self, factors: Floats | None, actual: Floats, predicted: Floats) -> Floats:
+        """For groups with these class shares, what a row costs beyond its own cheapest answer.
+        That is never negative, so trees can be compared by its ratio."""
+        matrix = self.matrix(predicted.shape[1])[:-1]
+        by_answer = (matrix - matrix.min(axis=1, keepdims=True)).T[self.decide(predicted, factors)]
+        return np.asarray((by_answer * actual / (1 if factors is None else factors)).sum(axis=1))
+
     def best_constant(self, totals: Floats) -> tuple[int, float]:
         """The cheapest single answer for one row of such counts, and its mean cost."""
         costs = totals @ self.matrix(len(totals) - 1) / totals.sum()
