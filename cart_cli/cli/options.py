@@ -62,6 +62,7 @@ _columns, _reading = section("Columns"), section("Reading")
 # The fields of `Roles`, but for the weights.
 column_options = _together(
     _columns("--target", metavar="COL", required=True, help="The column to predict."),
+    _columns("--exposure", metavar="COL", help="Such as years at risk: predict a rate for each."),
     _columns("--features", metavar="A,B", multiple=True, help="Use only these columns."),
     _columns("--ignore", metavar="A,B", multiple=True, help="Leave these columns out."),
     _columns("--categorical", metavar="A,B", multiple=True, help="Read these as categories."),
@@ -89,7 +90,7 @@ criterion_option = section("Growth")(
     "--criterion",
     metavar="NAME",
     type=click.Choice(list(CRITERIA), case_sensitive=False),
-    help="gini or entropy for classes, variance for numbers.",
+    help="gini or entropy for classes, variance for numbers, poisson for counts and rates.",
 )
 model_argument = click.argument("model_path", metavar="MODEL", type=FILE)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")

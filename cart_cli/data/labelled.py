@@ -51,10 +51,12 @@ def read_labelled(
     jobs: int | None = None,
     exposure: str | None = None,
     optional: Collection[str] = (),
+    counts: bool = False,
 ) -> Labelled:
     """The rows that have a target and, if `weights` names a column, a weight above 0.
 
     A column named in `optional` may be absent, and is then all blank. So may the target.
+    With `counts`, a negative target is an error.
     """
     needed = [column.name for column in (*columns, target) if column.name not in optional]
     sought = Sought(options, needed, [*columns, target])
@@ -69,7 +71,7 @@ def read_labelled(
         if target.name in optional and not table.names.matches(exposure or ""):
             roles["exposure"] = exposure if table.names.matches(target.name) else None
         given = {role: table.names.find(name) for role, name in roles.items() if name is not None}
-        return _read(table, columns, target, given, optional)
+        return _read(table, columns, target, given, optional, "count" if counts else "target")
 
     return through_table(read, source, sought, InProcess(jobs))
 
@@ -80,6 +82,7 @@ def _read(
     target: Column,
     roles: dict[str, int],
     optional: Collection[str],
+    demanded: str,
 ) -> Labelled:
     run, options = table.executor, table.options
     *positions, target_at = find_columns(table.names, [*columns, target], optional)
@@ -102,7 +105,7 @@ def _read(
 
     conversion = Conversion(
         [field(at) for at in positions if at is not None],
-        None if target_at is None else field(target_at, "target"),
+        None if target_at is None else field(target_at, demanded),
         {role: field(at, role) for role, at in roles.items()},
     )
     styles = table.styles(known, is_model=True)

@@ -9,7 +9,6 @@ from cart_cli.data.labelled import read_labelled
 from cart_cli.data.names import shown
 from cart_cli.data.options import ReadOptions, Source
 from cart_cli.data.schema import UNSEEN, Task
-from cart_cli.errors import DataError
 from cart_cli.model import metrics
 from cart_cli.model.fitted import Fitted
 from cart_cli.model.importance import Permuted, permutation_importance
@@ -51,7 +50,14 @@ def evaluate(
     optional = model.optional_names | ({model.target.name} if leaves and not importance else set())
     exposure = model.record.roles.get("exposure")
     rows = read_labelled(
-        source, inputs, model.target, options, weights, exposure=exposure, optional=optional
+        source,
+        inputs,
+        model.target,
+        options,
+        weights,
+        exposure=exposure,
+        optional=optional,
+        counts=model.criterion.of_rates,
     )
     monitor, truth = Monitor(model), Truth(rows.y, rows.weights, rows.exposure)
     reached = monitor.route(rows.values, len(rows.y), rows.text).leaves
@@ -59,10 +65,6 @@ def evaluate(
     found = Evaluation(len(reached), rows.n_blank_target, rows.weights is not None)
     if model.target.name in rows.absent:
         return replace(found, by_leaf=by_leaf(model, reached, None, rows.weights))
-    if model.criterion.of_rates and rows.y.min() < 0:
-        raise DataError(
-            f"{shown(model.target.name)} counts events, so it cannot be {rows.y.min():g}."
-        )
     if weights is None and (name := model.record.roles.get("weight")) is not None:
         notify(
             f"Training weighed its rows by {shown(name)}, but here they count equally. ",

@@ -102,7 +102,7 @@ def quality_lines(model: Fitted, results: "Evaluation | None") -> Iterator[str]:
         baseline = estimated_scores(model, estimate.baseline)
         scores = Comparison(estimated, baseline, cheapest_answer(model) if costs else None)
         where = "On new rows"
-        weighted = ", with the training weights" * model.record.weighted
+        weighted = ", with the training weights" * model.record.has_weights
         source = f"These are estimates for {estimate_subject(model)}, from {validation_method(model)}{weighted}."
     else:
         yield '<p class="verdict">It has not been tested on rows that it did not learn from.</p>'
