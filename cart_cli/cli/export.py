@@ -23,6 +23,7 @@ from cart_cli.render.terminal import visible
 
 MOST_LEAVES_ON_A_SLIDE = 40
 
+_sql = section("SQL")
 _pictures = section("Pictures and the page")
 
 
@@ -36,13 +37,15 @@ _pictures = section("Pictures and the page")
 )
 @click.option("-o", "--output", metavar="FILE", type=FILE, help="Default: standard output.")
 @click.option("--depth", type=click.IntRange(0), metavar="N", help="Draw only N splits deep.")
-@click.option("--table", metavar="NAME", help="The table that the SQL reads. Default: data.")
-@click.option(
+@_sql("--table", metavar="NAME", help="The table that it reads. Default: data.")
+@_sql(
     "--dialect",
-    type=click.Choice(DIALECTS, case_sensitive=False),
     metavar="NAME",
-    help="spark, for Spark SQL. The default suits sqlite, duckdb and postgresql.",
+    help=f"One of {', '.join(DIALECTS)}. Default: a query that suits the first three.",
 )
+@_sql("--proba", is_flag=True, help="Add each class's probability, as p_<label>.")
+@_sql("--leaf", is_flag=True, help="Add the leaf's number, as in cart show.")
+@_sql("--needed-only", is_flag=True, help="Do without the columns that only surrogates read.")
 @_pictures("--title", metavar="TEXT", help="The heading.")
 @_pictures(
     "--data",
@@ -63,7 +66,7 @@ def export(
     Example:
       cart export model.pkl -o slide.png --depth 3
       cart export model.pkl -o report.html --data test.csv --title 'Who leaves'
-      cart export model.pkl --format sql --table sales.orders
+      cart export model.pkl --format sql --dialect snowflake --table sales.orders --proba
     """
     kind = kind or _kind_of(output)
     check_output(output, [model_path, *data], FORMATS[kind].content)

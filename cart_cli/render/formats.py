@@ -22,7 +22,9 @@ class Format(NamedTuple):
 
 PICTURE = ("depth", "title", "positive")
 FORMATS = {
-    "sql": Format("SQL", "code.sql:sql_lines", ("table", "dialect")),
+    "sql": Format(
+        "SQL", "code.sql.query:sql_lines", ("table", "dialect", "proba", "leaf", "needed_only")
+    ),
     "python": Format("Python", "code.python:python_lines"),
     "json": Format("JSON", "document:tree_json_lines", ("depth",)),
     "dot": Format("DOT", "pictures.dot:dot_lines", PICTURE),
@@ -30,7 +32,15 @@ FORMATS = {
     "png": Format("PNG", "pictures.png:png_bytes", PICTURE),
     "html": Format("HTML", "pictures.page:page_lines", (*PICTURE, "data", "weights")),
 }
-DIALECTS = ("sqlite", "duckdb", "postgresql", "postgres", "spark")
+DIALECTS = (
+    *("sqlite", "duckdb", "postgresql", "mysql", "sqlserver", "bigquery", "snowflake", "spark"),
+)
+OTHER_NAMES = {
+    "postgres": "postgresql",
+    "mariadb": "mysql",
+    "mssql": "sqlserver",
+    "tsql": "sqlserver",
+}
 
 
 def exported(model: "Fitted", format: str, **options: Any) -> str | bytes:
@@ -60,9 +70,16 @@ def checked_options(format: str, options: Mapping[str, Any]) -> dict[str, Any]:
         raise OptionError(Option("table"), " takes a name such as orders or sales.orders.")
     if not (hasattr(depth, "__index__") and depth >= 0):
         raise OptionError(Option("depth"), " takes a whole number, 0 or more.")
-    if given.get("dialect", DIALECTS[0]) not in DIALECTS:
-        raise OptionError(Option("dialect"), f" takes one of {', '.join(DIALECTS)}.")
+    if "dialect" in given:
+        given["dialect"] = _dialect(str(given["dialect"]))
     return given
+
+
+def _dialect(typed: str) -> str:
+    name = "".join(filter(str.isalnum, typed.lower()))
+    if (name := OTHER_NAMES.get(name, name)) not in DIALECTS:
+        raise OptionError(Option("dialect"), f" takes {', '.join(DIALECTS)}, not {typed!r}.")
+    return name
 
 
 def renderer(name: str) -> Callable[..., Any]:

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import random
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import cache
 from typing import NamedTuple
@@ -11,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cart_cli.api import Model
-from cart_cli.core.split import SplitKind
+from cart_cli.core.split import Split, SplitKind, Splits, Surrogates
 from cart_cli.core.tree import LEAF, Tree
 from cart_cli.data.schema import Column, Kind
+from cart_cli.model.date_parts import DatePart, Period
 from cart_cli.model.record import Record
 
 AWKWARD_NAMES = ["weight [kg]", "x [/unit]", "select", 'a"b', "it's `x` \\", "<b>&amp;\n\x1b[31m"]
@@ -48,7 +50,10 @@ COLUMNS = {
     Column("moment", Kind.DATE, step=1000): "TIMESTAMP",
     Column("clock", Kind.TIME, step=SECOND): "TIME",
 }
-FEATURES, SQL_TYPES = tuple(COLUMNS), tuple(COLUMNS.values())
+FEATURES = tuple(COLUMNS)
+SIZE = Column("size", Kind.NUMBER, order=("S", "M", "Large", "X-Large", "10"))
+COLUMNS[SIZE] = "TEXT"
+DATE_PARTS = tuple(DatePart(source, period) for source in (7, 8) for period in Period)
 LABELS = category("</title>'y\"", ["it's", "</script>", "back\\", "\x1b[2J", "two\nlines"])
 AMOUNT = Column("amount", Kind.NUMBER)
 
@@ -112,22 +117,42 @@ def random_model(seed, deepest=6, target=AMOUNT, features=FEATURES):
         if depth == deepest or (depth > 1 and rng.random() < 0.15):
             return None
         index = rng.randrange(len(features))
-        column = features[index]
         if rng.random() < 0.1:
             return index, math.inf, {}
-        if column.levels:
-            seen = rng.sample(range(len(column.levels)), rng.randint(1, len(column.levels)))
-            return index, math.nan, {level: rng.random() < 0.5 for level in seen}
-        if column.kind is Kind.NUMBER:
-            scale = rng.choice([1, 1, 1, 1e-7, 1e12])
-            value = float(f"{rng.gauss(0, 3) * scale:.{rng.choice([1, 3, 6, 17])}g}")
-            return index, value, {}
-        if column.kind is Kind.TIME:
-            return index, rng.randint(1, 23) * 3600 * SECOND + rng.choice([0, 1, 600]) * SECOND, {}
-        within = rng.choice([0, 60 * SECOND, 10 * SECOND, 36_000 * SECOND + 120_000])
-        return index, rng.randint(-400, 20_000) * DAY + within // column.step * column.step, {}
+        return index, *_random_test(rng, features[index])
 
     return build(features, target, split_of, seed)
+
+
+def _random_test(rng, column):
+    if column.levels:
+        seen = rng.sample(range(len(column.levels)), rng.randint(1, len(column.levels)))
+        return math.nan, {level: rng.random() < 0.5 for level in seen}
+    if column.order or " of " in column.name:
+        return rng.randrange(len(column.order) or 30) + rng.choice([0, 0.5]), {}
+    if column.kind is Kind.NUMBER:
+        scale = rng.choice([1, 1, 1, 1e-7, 1e12])
+        return float(f"{rng.gauss(0, 3) * scale:.{rng.choice([1, 3, 6, 17])}g}"), {}
+    if column.kind is Kind.TIME:
+        return rng.randint(1, 23) * 3600 * SECOND + rng.choice([0, 1, 600]) * SECOND, {}
+    within = rng.choice([0, 60 * SECOND, 10 * SECOND, 36_000 * SECOND + 120_000])
+    return rng.randint(-400, 20_000) * DAY + within // column.step * column.step, {}
+
+
+def full_model(seed, deepest=6, target=AMOUNT):
+    """With ordered levels, date parts, and up to three surrogates at each split."""
+    rng, features = random.Random(seed), (*FEATURES, SIZE)
+    columns = (*features, *(part.column(features[part.source]) for part in DATE_PARTS))
+    model = random_model(seed, deepest, target, columns)
+    nodes = np.repeat(model.tree.inner(), [rng.randrange(4) for _ in model.tree.inner()])
+    splits = []
+    for index in rng.choices(range(len(columns)), k=len(nodes)):
+        threshold, levels = _random_test(rng, columns[index])
+        splits.append(Split(index, kind_of((index, threshold, levels)), threshold, levels=levels))
+    flipped = np.array([rng.random() < 0.5 for _ in nodes], bool)
+    surrogates = Surrogates(nodes, Splits.of(splits), flipped, np.full(len(nodes), 0.8))
+    tree = model.tree._replace(surrogates=surrogates)
+    return replace(model, features=features, tree=tree, derived=DATE_PARTS)
 
 
 def chain(depth, target=AMOUNT):
@@ -139,15 +164,16 @@ def chain(depth, target=AMOUNT):
     return build([Column("x", Kind.NUMBER)], target, split_of)
 
 
-def probing_rows(model, n_rows, seed=0):
+def probing_rows(model, n_rows, seed=0, missing=0.1):
     """Typed cells: on each threshold and to either side, missing, unseen and respelled."""
     rng = random.Random(seed)
-    pools = []
+    pools, splits = [], Splits.joined([model.tree.splits, model.tree.surrogates.splits])
     for index, column in enumerate(model.features):
-        tested = model.tree.threshold[model.tree.column == index]
+        tested = splits.threshold[splits.column == index]
         pools.append(_cells(column, [0.0, *tested[np.isfinite(tested)].tolist()]))
     return [
-        [None if rng.random() < 0.1 else rng.choice(pool) for pool in pools] for _ in range(n_rows)
+        [None if rng.random() < missing else rng.choice(pool) for pool in pools]
+        for _ in range(n_rows)
     ]
 
 
@@ -157,6 +183,8 @@ def _cells(column, thresholds):
         return [True, False]
     if column.name == "grade":
         return [1.0, 2.5, 3.0, 4.0, math.nan]
+    if column.order:
+        return list(column.order)
     if column.levels:
         spellings = [text for texts in column.spellings for text in texts]
         return [*spellings, f" {spellings[0]} ", *column.blanks, "", "NA", "never seen", "aa"]
@@ -192,6 +220,7 @@ class Case(NamedTuple):
 
 CASE_NAMES = [*(f"numbers {seed}" for seed in range(5)), "labels 5", "labels 6"]
 CASE_NAMES += ["one leaf", "depth 150", "depth 1199"]
+FULL_CASE_NAMES = [f"full {seed}" for seed in range(4)]
 
 
 @cache
@@ -200,6 +229,9 @@ def case(name):
     if kind == "depth":
         model = chain(int(detail))
         return Case(model, [[x / 2] for x in range(-1, 2 * int(detail) + 1)] + [[None]])
+    if kind == "full":
+        model = full_model(int(detail), target=LABELS if int(detail) % 2 else AMOUNT)
+        return Case(model, probing_rows(model, 600, missing=0.35))
     if kind == "one":
         model = random_model(0, 0, LABELS)
     else:

@@ -5,10 +5,13 @@ test, and the larger one carries on the chain. However deep the tree, the nestin
 log2 of its leaves.
 """
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cart_cli.render.conditions import Branches
+from cart_cli.model.fitted import Fitted
+from cart_cli.render.conditions import Branches, Condition, surrogate_condition
 
 
 class Arm(NamedTuple):
@@ -22,22 +25,96 @@ class Arm(NamedTuple):
     leaf: int | None
 
 
-def arms(branches: Branches, most_nesting: int) -> Iterator[Arm]:
-    """Past `most_nesting`, tests are joined by `and` instead of being nested."""
-    stack: list[tuple[int, int, int, tuple[int, ...]]] = [(0, len(branches.parent), 0, ())]
-    while stack:
-        node, end, nesting, tests = stack.pop()
-        if branches.is_leaf(node):
-            yield Arm(nesting, tests, node)
-            continue
-        if tests and nesting < most_nesting:
-            yield Arm(nesting, tests, None)
-            nesting, tests = nesting + 1, ()
-        right = branches.right[node]
-        smaller, larger = (node + 1, right), (right, end)
-        excess = (right - node - 1) - (end - right)
-        # Between equals, the test that leaves missing cells out is the shorter one.
-        if excess > 0 or (excess == 0 and branches.exact(node + 1).missing):
-            smaller, larger = larger, smaller
-        stack.append((*larger, nesting, tests))
-        stack.append((*smaller, nesting, (*tests, smaller[0])))
+class Vote(NamedTuple):
+    """What one column says about a branch. On a value that meets neither, it abstains."""
+
+    yes: Condition
+    no: Condition
+
+    @property
+    def is_total(self) -> bool:
+        """Whether it abstains only on a missing value."""
+        return self.yes.bounded or (self.yes.levels == ~self.no.levels and bool(self.yes.listed))
+
+
+class Chains:
+    def __init__(self, model: Fitted, needed_only: bool = False) -> None:
+        """`needed_only` leaves out the surrogates on columns that no split tests."""
+        tree = self._tree = model.tree
+        self.branches = Branches(tree)
+        self.leaves = list(filter(self.branches.is_leaf, range(tree.n_nodes)))
+        tested = set(self.branches.column) - {-1}
+        self.needed = sorted(set(map(model.source, tested)))
+        self._surrogates: dict[int, list[int]] = defaultdict(list)
+        pairs = zip(
+            tree.surrogates.node.tolist(), tree.surrogates.splits.column.tolist(), strict=True
+        )
+        for index, (node, column) in enumerate(pairs):
+            if not needed_only or model.source(column) in self.needed:
+                self._surrogates[node].append(index)
+                tested.add(column)
+        self.has_surrogates = bool(self._surrogates)
+        self.tested = sorted(tested)  # of `model.columns`
+        self.inputs = sorted(set(map(model.source, tested)))  # of `model.features`
+
+    def votes(self, node: int) -> list[Vote]:
+        """On the branch to `node`: its split's, then its surrogates'. The first one cast decides.
+
+        If all abstain, the row takes the branch if `branches.exact(node).missing`.
+        """
+        branches, is_left = self.branches, self.branches.is_left(node)
+        own = (branches.exact(n)._replace(missing=False) for n in (node, branches.sibling(node)))
+        return [
+            Vote(*own),
+            *(
+                Vote(
+                    *(surrogate_condition(self._tree, at, side) for side in (is_left, not is_left))
+                )
+                for at in self._surrogates.get(branches.parent[node], ())
+            ),
+        ]
+
+    def arms(self, most_nesting: int) -> Iterator[Arm]:
+        """Past `most_nesting`, tests are joined by `and` instead of being nested."""
+        branches = self.branches
+        stack: list[tuple[int, int, int, tuple[int, ...]]] = [(0, len(branches.parent), 0, ())]
+        while stack:
+            node, end, nesting, tests = stack.pop()
+            if branches.is_leaf(node):
+                yield Arm(nesting, tests, node)
+                continue
+            if tests and nesting < most_nesting:
+                yield Arm(nesting, tests, None)
+                nesting, tests = nesting + 1, ()
+            right = branches.right[node]
+            smaller, larger = (node + 1, right), (right, end)
+            excess = (right - node - 1) - (end - right)
+            # Between equals, the test that leaves missing cells out is the shorter one.
+            if excess > 0 or (excess == 0 and branches.exact(node + 1).missing):
+                smaller, larger = larger, smaller
+            stack.append((*larger, nesting, tests))
+            stack.append((*smaller, nesting, (*tests, smaller[0])))
+
+
+def comparison(condition: Condition) -> tuple[str, float]:
+    """The sign and the bound of a threshold's branch."""
+    return ("<", condition.high) if condition.high < math.inf else (">=", condition.low)
+
+
+def plain_comparison(condition: Condition) -> tuple[str, float]:
+    """For numbers. A tree holds `x <= 65` as `x < 65.00000000000001`."""
+    sign, bound = comparison(condition)
+    before = math.nextafter(bound, -math.inf)
+    if math.isfinite(before) and len(repr(before)) + 2 < len(repr(bound)):
+        return {"<": "<=", ">=": ">"}[sign], before
+    return sign, bound
+
+
+def ordered_levels(condition: Condition, n_levels: int) -> Condition:
+    """A threshold among ordered levels, as the shorter list of them."""
+    if not condition.bounded:
+        return condition
+    inside = sum(1 << at for at in range(n_levels) if condition.low <= at < condition.high)
+    outside = inside ^ ((1 << n_levels) - 1)
+    is_shorter = outside and (not inside or outside.bit_count() < inside.bit_count())
+    return Condition(condition.column, condition.missing, ~outside if is_shorter else inside)

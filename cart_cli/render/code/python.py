@@ -1,31 +1,45 @@
 """The tree as a Python module that needs only the standard library."""
 
-import inspect
 import keyword
 import math
 import re
-from collections.abc import Iterator
-from types import ModuleType
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 
-from cart_cli.data import spelling
-from cart_cli.data.schema import Column, Kind, Task
+from cart_cli.data.cells.date_text import DAY, USUAL_FIRST_YEAR
+from cart_cli.data.cells.number_text import missing_codes
+from cart_cli.data.schema import Column, Kind
+from cart_cli.data.spelling import MISSING_MARKS, MISSING_WORDS
+from cart_cli.model.date_parts import LEVELS, Period
 from cart_cli.model.fitted import Fitted
-from cart_cli.render.code import readers
-from cart_cli.render.code.decisions import arms
-from cart_cli.render.code.spellings import blank_spellings, missing_codes
-from cart_cli.render.conditions import Branches, Condition
-from cart_cli.render.figures import Figures, counted
-from cart_cli.render.wording import threshold_text
+from cart_cli.render.code.decisions import (
+    Chains,
+    Vote,
+    comparison,
+    ordered_levels,
+    plain_comparison,
+)
+from cart_cli.render.code.embedding import embedded
+from cart_cli.render.conditions import Condition
+from cart_cli.render.figures import counted
 
 MOST_NESTING = 64  # Python allows 100 indents
+# What a cell means is defined in these, each after those that it uses.
+SOURCES = (
+    *("data.spelling", "data.names"),
+    *("data.cells.number_text", "data.cells.range_text", "data.cells.date_text"),
+    "render.code.readers",
+)
+RESERVED = {"row", "datetime", "time", "read_row"}  # the other names in `leaf`
 
 OPENING = '''"""A decision tree, exported by cart. It needs Python 3.11 or later, and nothing else.
 
 Call `predict(row)`, where `row` maps each name in COLUMNS to its value, and None is missing.
+Those in OPTIONAL_COLUMNS, if the row has them, stand in for missing values.
 """
 '''
 FOR_CLASSES = '''def predict(row):
-    """The most probable class."""
+    """The class."""
     return _LEAVES[leaf(row)][0]
 
 
@@ -37,93 +51,157 @@ FOR_NUMBERS = '''def predict(row):
     """The predicted number."""
     return _LEAVES[leaf(row)]
 '''
+PARTS = {
+    Period.WEEKDAY: f"{LEVELS[Period.WEEKDAY]}[{{}}.weekday()]",
+    Period.MONTH: f"{LEVELS[Period.MONTH]}[{{}}.month - 1]",
+    Period.DAY: "{}.day",
+    Period.HOUR: "{}.hour",
+}
 
 
 def python_lines(model: Fitted) -> Iterator[str]:
-    branches, figures = Branches(model.tree), Figures(model)
-    used = sorted(set(branches.column) - {-1})
-    variables = _variables({index: model.columns[index] for index in used})
-    (imports, support), (more_imports, more_support) = _source(spelling), _source(readers)
+    chains, wanted = Chains(model), {"read_row"}
+    inputs = [model.features[index] for index in chains.inputs]
+    readers = [f"    {column.name!a}: {_reader(column, wanted)}," for column in inputs]
+    imports, definitions = embedded(SOURCES, wanted)
+    needed = tuple(column.name for column in model.used_features)
 
     yield OPENING
-    yield from sorted({*imports, *more_imports}, key=lambda line: (line.startswith("from"), line))
+    yield from imports
     yield f"\nTARGET = {model.target.name!a}"
-    yield f"COLUMNS = {tuple(model.columns[index].name for index in used)!a}"
-    if figures.classifies:
+    yield f"COLUMNS = {needed!a}"
+    yield f"OPTIONAL_COLUMNS = {tuple(c.name for c in inputs if c.name not in needed)!a}"
+    if model.target.levels:
         yield f"CLASSES = {model.target.levels!a}"
-    yield "\n\n" + (FOR_CLASSES if figures.classifies else FOR_NUMBERS)
+    yield "\n\n" + (FOR_CLASSES if model.target.levels else FOR_NUMBERS)
     yield '\ndef leaf(row):\n    """The node that the row ends in, as `cart show` numbers it."""'
-    for index, variable in variables.items():
-        yield f"    {variable} = {_reading(model.columns[index], variable)}"
-
-    def test(node: int) -> str:
-        condition = branches.exact(node)
-        return _test(model.columns[condition.column], variables[condition.column], condition)
-
-    for nesting, nodes, leaf in arms(branches, MOST_NESTING):
-        indent = "    " * (nesting + 1)
-        if nodes:
-            yield f"{indent}if {test(nodes[0])}:"
-        if leaf is not None:
-            yield f"{indent}{'    ' * bool(nodes)}return {leaf}"
-
+    yield from ("    " + line for line in LeafFunction(model, chains).lines())
     yield "\n\n_LEAVES = {"
-    for node in filter(branches.is_leaf, range(model.tree.n_nodes)):
-        answer: object = figures.value[node]
-        if model.task is Task.CLASSIFICATION:
-            answer = model.target.levels[figures.winner[node]], model.tree.predicted[node].tolist()
-        yield f"    {node}: {answer!a},  # {counted(figures.rows[node], 'row')}"
-    yield "}\n\n# The rest reads cells as cart does.\n"
-    yield f"{support}\n\n\n{more_support}\n"
-    for index, variable in variables.items():
-        if (column := model.columns[index]).kind is Kind.CATEGORY:
-            yield f"\n_read_{variable} = _levels({column.levels!a}, {blank_spellings(column)!a})"
+    for node in chains.leaves:
+        shares = model.tree.predicted[node].tolist()
+        labels = model.target.levels
+        answer = (labels[model.decision[node]], shares) if labels else shares[0]
+        yield f"    {node}: {answer!a},  # {counted(int(model.tree.rows[node]), 'row')}"
+    yield "}\n\n# The rest reads cells as cart does."
+    yield re.sub(r"\n{4,}", "\n\n\n", "\n".join(["", *map(_spaced, definitions), "_READERS = {"]))
+    yield from [*readers, "}"]
 
 
-def _source(module: ModuleType) -> tuple[list[str], str]:
-    """A module's imports from the standard library, and all that follows its imports."""
-    source = inspect.getsource(module)
-    imports = re.findall(r"^(?:import|from) \S+(?: import .*)?$", source, re.MULTILINE)
-    body = source.rpartition(imports[-1] + "\n")[2].strip()
-    return [line for line in imports if "cart_cli" not in line], body
+def _spaced(definition: str) -> str:
+    is_block = re.search("^(def|class) ", definition, re.MULTILINE)
+    return f"\n\n{definition}\n\n" if is_block else definition
 
 
-def _variables(columns: dict[int, Column]) -> dict[int, str]:
-    """A name like each column's own, where that is a plain and unused one."""
-    variables, taken = {}, {"row"}
-    for index, column in columns.items():
-        name = "_".join(re.findall("[a-z0-9]+", column.name.lower()))[:40]
+def _reader(column: Column, wanted: set[str]) -> str:
+    """The call that makes the column's reader. The functions that it names join `wanted`."""
+
+    def call(function: str, *arguments: str, **options: object) -> str:
+        wanted.add(function)
+        given = (f"{name}={value!a}" for name, value in options.items() if value)
+        return f"{function}({', '.join([*arguments, *given])})"
+
+    usual = (*MISSING_WORDS, *(() if column.kind is Kind.CATEGORY else MISSING_MARKS))
+    blanks = [text for text in column.blanks if text not in usual]
+    decimal = column.decimal.replace(".", "")
+    if column.kind is Kind.CATEGORY or column.order:
+        # A word for missing may be a level's lesser spelling, as `null` is of `Null`.
+        spelled = [text for texts in column.spellings for text in texts if text in MISSING_WORDS]
+        codes = list(filter(math.isfinite, missing_codes(column.blanks, column.decimal)))
+        levels = call(
+            "level_reader",
+            ascii(column.order or column.levels),
+            blanks=blanks,
+            not_blanks=sorted({*column.not_blanks, *spelled}),
+            exact=column.exact,
+            codes=codes,
+        )
+        if column.ranges:
+            place = call("among_ranges", ascii(column.order), decimal=decimal)
+            return call("order_reader", levels, place)
+        return call("order_reader", levels) if column.order else levels
+    if column.kind is Kind.NUMBER:
+        style = {"decimal": decimal, "unit": column.unit, "fractions": column.fractions}
+        return call("number_reader", **style, blanks=blanks)
+    if column.kind is Kind.TIME:
+        return call("time_reader", blanks=blanks)
+    year = column.first_year != USUAL_FIRST_YEAR and column.first_year
+    return call("date_reader", date_format=column.date_format, first_year=year, blanks=blanks)
+
+
+class LeafFunction:
+    def __init__(self, model: Fitted, chains: Chains) -> None:
+        self._model, self._chains = model, chains
+        self._variables: dict[int, str] = {}
+        for index in sorted({*chains.inputs, *chains.tested}):
+            self._variables[index] = self._variable(index)
+
+    def _variable(self, index: int) -> str:
+        """A name like the column's own, where that is a plain and unused one."""
+        name = "_".join(re.findall("[a-z0-9]+", self._model.columns[index].name.lower()))[:40]
+        taken = RESERVED.union(self._variables.values())
         while not name.isidentifier() or keyword.iskeyword(name) or name in taken:
             name = f"x{index}_{name}".rstrip("_")
-        taken.add(name)
-        variables[index] = name
-    return variables
+        return name
+
+    def lines(self) -> Iterator[str]:
+        chains, variables = self._chains, self._variables
+        if chains.inputs:
+            names = ", ".join(variables[index] for index in chains.inputs)
+            yield f"[{names}] = read_row(row, _READERS, OPTIONAL_COLUMNS)"
+        for index in chains.tested:
+            if part := self._model.date_part(index):
+                date = variables[part.source]
+                yield f"{variables[index]} = {date} and {PARTS[part.period].format(date)}"
+        for nesting, nodes, leaf in chains.arms(MOST_NESTING):
+            lines = self._branch(nodes[0]) if nodes else []
+            if leaf is not None:
+                lines.append(f"{'    ' * bool(nodes)}return {leaf}")
+            yield from ("    " * nesting + line for line in lines)
+
+    def _branch(self, node: int) -> list[str]:
+        own, votes = self._chains.branches.exact(node), self._chains.votes(node)
+        variable = self._variables[own.column]
+        if len(votes) > 1:
+            first, *others = [*map(self._vote, votes), own.missing]
+            return ["if (", f"    {first}", *(f"    else {other}" for other in others), "):"]
+        if not (own.bounded or own.listed) and own.missing != own.inverted:
+            return [f"if {variable} is {'not ' * own.inverted}None:"]
+        guard = "is None or" if own.missing else "is not None and"
+        return [f"if {variable} {guard} {self._passing(own)}:"]
+
+    def _vote(self, vote: Vote) -> str:
+        yes, no = vote
+        is_cast = f"{self._variables[yes.column]} is not None"
+        if not (yes.bounded or yes.inverted or no.inverted):
+            is_cast = self._passing(yes._replace(levels=yes.levels | no.levels))
+        return f"{self._passing(yes)} if {is_cast}"
+
+    def _passing(self, condition: Condition) -> str:
+        """For a value that is present."""
+        column, variable = self._model.columns[condition.column], self._variables[condition.column]
+        if column.order:
+            condition = ordered_levels(condition, len(column.order))
+        if not condition.bounded:
+            return _among(variable, column.order or column.levels, condition)
+        if column.kind is Kind.NUMBER:
+            sign, bound = plain_comparison(condition)
+            return f"{variable} {sign} {bound!r}"
+        sign, bound = comparison(condition)
+        return f"{variable} {sign} {_moment(bound, column.kind)}"
 
 
-def _reading(column: Column, variable: str) -> str:
-    cell = f"row[{column.name!a}]"
-    if column.kind is Kind.CATEGORY:
-        return f"_read_{variable}({cell})"
-    standard = (*spelling.MISSING_WORDS, *spelling.MISSING_MARKS)
-    options = {
-        "blanks": [text for text in column.blanks if text not in standard],
-        "codes": missing_codes(column) if column.kind is Kind.NUMBER else None,
-        "date_format": column.date_format if column.kind is Kind.DATE else None,
-    }
-    arguments = [cell, *(f"{name}={value!a}" for name, value in options.items() if value)]
-    return f"_{column.kind.value}({', '.join(arguments)})"
+def _among(variable: str, levels: Sequence[str], condition: Condition) -> str:
+    listed = ", ".join(ascii(levels[at]) for at in condition.listed)
+    if not listed:
+        return str(condition.inverted)
+    return f"{variable} {'not ' * condition.inverted}in {{{listed}}}"
 
 
-def _test(column: Column, variable: str, condition: Condition) -> str:
-    if condition.bounded:
-        sign, bound = ("<", condition.high) if condition.high < math.inf else (">=", condition.low)
-        value = bound if column.kind is Kind.NUMBER else threshold_text(column, bound)
-        guard = "is None or" if condition.missing else "is not None and"
-        return f"{variable} {guard} {variable} {sign} {value!r}"
-    inverted = condition.inverted
-    listed = [ascii(column.levels[index]) for index in condition.listed]
-    if condition.missing != inverted:
-        if not listed:
-            return f"{variable} is {'not ' * inverted}None"
-        listed.append("None")
-    return f"{variable} {'not ' * inverted}in {{{', '.join(listed)}}}" if listed else str(inverted)
+def _moment(threshold: float, kind: Kind) -> str:
+    """Cells are whole microseconds, so rounding up keeps each on its side."""
+    epoch, tick = datetime(1970, 1, 1), timedelta(microseconds=1)
+    ends = [(end - epoch) // tick for end in (datetime.min, datetime.max)]
+    first, last = ends if kind is Kind.DATE else (0, DAY - 1)
+    moment = epoch + min(max(math.ceil(threshold), first), last) * tick
+    text = repr(moment if kind is Kind.DATE else moment.time()).removeprefix("datetime.")
+    return text.replace(", 0, 0)", ")") if kind is Kind.DATE else text

@@ -15,7 +15,7 @@ def exported(cart):
     return runpy.run_path("tree.py")
 
 
-@pytest.mark.parametrize("name", trees.CASE_NAMES)
+@pytest.mark.parametrize("name", trees.CASE_NAMES + trees.FULL_CASE_NAMES)
 def test_agrees_with_predict_on_values_and_on_text(cart, name):
     model, rows = trees.case(name)
     answers = trees.predictions(cart, model, rows, "--leaf")
@@ -56,7 +56,7 @@ def test_a_bad_row_raises_and_is_never_taken_as_missing(cart):
     trees.chain(2).save("model.pkl")
     predict = exported(cart)["predict"]
     with pytest.raises(KeyError):
-        predict({"X": 1})
+        predict({"other": 1})
     with pytest.raises(ValueError, match="12O"):
         predict({"x": "12O"})
 

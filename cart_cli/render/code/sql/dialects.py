@@ -1,0 +1,348 @@
+"""How each engine spells the few things that the query needs.
+
+A model does not know the types of the table that it will meet. So `raw` below is a column of any
+type, and `text` is that column cast to text, which every engine can do.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import groupby
+from typing import NamedTuple
+
+from cart_cli.errors import CartError
+from cart_cli.phrases import Option
+
+CONTROLS = "\0-\x1f\x7f-\xa0"  # with the no-break space, which a reader could not see either
+NUMBER = "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$"
+ZONED = "^[0-9]...-..-.....:[0-9:.]+[-+][0-9:]+$"
+IN_UTC = "CAST(CAST({text} AS TIMESTAMPTZ) AT TIME ZONE 'UTC' AS TEXT)"
+
+
+class Term(NamedTuple):
+    """A named value, worked out once for each row."""
+
+    name: str
+    lines: list[str]
+    is_number: bool = False
+
+
+class Dialect:
+    """Standard SQL, where the engines agree on it. The strings with braces are templates."""
+
+    engines = remark = ""
+    lowers_unicode = True  # whether LOWER knows letters beyond ASCII
+    has_booleans = True  # whether a comparison is a value
+    has_ranges = True  # such as [a-z]
+    names_cells = True  # whether a column's text is worked out once, and named
+    # Without it, the tree and its terms stand in a subquery of the SELECT list.
+    lateral = "CROSS JOIN LATERAL"
+    fence = ""  # ends a subquery, where the planner would else copy its terms into every test
+    quotes, substring, double, integer = '""', "SUBSTR", "DOUBLE", "INTEGER"
+    # What a string cannot hold as it is, and how such a character is written instead.
+    unsafe, character, concatenation = CONTROLS, "CHR({code})", " || "
+
+    as_text = 'CAST({raw} AS TEXT) COLLATE "C"'  # which compares byte by byte
+    as_moment = ""  # if `as_text` is not the best way to ISO 8601
+    as_number = "CAST({text} AS {double})"  # through text, a REAL 2.45 is the double 2.45
+    is_no_number = ""  # needed where `as_number` would guess instead of failing
+    is_text = ""
+    search = ""  # for a regular expression
+    without_zeros = "RTRIM({text}, '0')"
+    weekday = "CAST(EXTRACT(ISODOW FROM CAST({day} AS DATE)) AS INTEGER) - 1"  # Monday is 0
+
+    def name(self, name: str) -> str:
+        opening, closing = self.quotes[0], self.quotes[1]
+        return opening + _without_nul(name).replace(closing, 2 * closing) + closing
+
+    def table(self, name: str) -> str:
+        return ".".join(map(self.name, name.split(".")))
+
+    def text(self, text: str) -> str:
+        pieces = [
+            self.character.format(code=ord(piece)) if at % 2 else self.quoted(piece)
+            for at, piece in enumerate(re.split(f"([{self.unsafe}])", _without_nul(text)))
+            if piece or not text
+        ]
+        return pieces[0] if len(pieces) == 1 else f"({self.concatenation.join(pieces)})"
+
+    def quoted(self, text: str) -> str:
+        return "'" + text.replace("'", "''") + "'"
+
+    def among(self, value: str, texts: Iterable[str], negated: bool = False) -> str:
+        listed = list(map(self.text, dict.fromkeys(texts)))
+        if len(listed) == 1:
+            return f"{value} {'<>' if negated else '='} {listed[0]}"
+        return f"{value} {'NOT ' * negated}IN ({', '.join(listed)})"
+
+    def number(self, value: float, as_double: bool = False) -> str:
+        """A bare 2.45 is a decimal to most engines, and not all round a long one correctly."""
+        digits = _digits(value)
+        return digits + "e0" * ("e" not in digits and (as_double or len(digits) > 15))
+
+    def matches(self, text: str, pattern: str) -> str:
+        return self.search.format(text=text, pattern=self.text(pattern))
+
+    def strays(self, text: str, characters: str) -> str:
+        """Whether the text has a character besides these."""
+        return self.matches(text, f"[^{_ranges(characters)}]")
+
+    def joined(self, alias: str, terms: Sequence[Term]) -> Iterator[str]:
+        yield f"{self.lateral} (SELECT"
+        yield from self.listed(terms)
+        yield f"{self.fence}) AS {alias}"
+
+    def listed(self, terms: Sequence[Term]) -> Iterator[str]:
+        return separated([*t.lines[:-1], f"{t.lines[-1]} AS {self.name(t.name)}"] for t in terms)
+
+    def constants(self, names: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+        """A table called `leaves`."""
+        yield "(VALUES"
+        yield from separated([f"({', '.join(row)})"] for row in rows)
+        yield f") AS leaves ({', '.join(names)})"
+
+
+class SQLite(Dialect):
+    engines = "SQLite"
+    lowers_unicode, lateral, double, character = False, "", "REAL", "CHAR({code})"
+    as_text = "CAST({raw} AS TEXT)"  # TRIM drops a column's collation
+    as_number = "CAST({raw} AS REAL)"  # as text it would keep only 15 digits
+    # Beside a number, a text becomes one only if all of it is one.
+    is_no_number = "CAST({raw} AS NUMERIC) <> {raw}"
+    is_text = "TYPEOF({raw}) = 'text'"
+    weekday = "(STRFTIME('%w', {day}) + 6) % 7"
+
+    def strays(self, text: str, characters: str) -> str:
+        return f"{text} GLOB {self.text(f'*[^{_ranges(characters)}]*')}"
+
+    def constants(self, names: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+        yield f"(WITH leaves ({', '.join(names)}) AS (VALUES"
+        yield from separated([f"({', '.join(row)})"] for row in rows)
+        yield ") SELECT * FROM leaves) AS leaves"
+
+
+class Portable(SQLite):
+    """One query for three engines."""
+
+    engines = "SQLite, DuckDB or PostgreSQL"
+    remark = (
+        "Of the three, only SQLite finds that 0.1 + 0.2 <> 0.3. Name a dialect for plainer SQL."
+    )
+    double, fence, has_ranges = "FLOAT8", "LIMIT 1", False
+    # They share no CHR. This is one backslash whether or not a backslash escapes.
+    unsafe, character = r"\\", r"SUBSTR('\\', 1, 1)"
+    # SQLite has no such collation, and does not look for it inside a subquery.
+    as_text = '(SELECT CAST({raw} AS TEXT) COLLATE "C")'
+    as_number = (
+        "CASE WHEN 0.1 + 0.2 <> 0.3 THEN CAST({raw} AS FLOAT8) ELSE CAST({text} AS FLOAT8) END"
+    )
+    is_no_number = f"0.1 + 0.2 <> 0.3 AND {SQLite.is_no_number}"
+    is_text = ""
+    # They share no calendar either. This is Gauss's rule, in years that start in March.
+    _year = "(CAST(SUBSTR({day}, 1, 4) AS INTEGER) - CAST(SUBSTR({day}, 6, 2) < '03' AS INTEGER))"
+    weekday = (
+        f"({_year} % 4 * 5 + {_year} % 100 * 4 + {_year} % 400 * 6"
+        " + CAST(SUBSTR('621462403513', CAST(SUBSTR({day}, 6, 2) AS INTEGER), 1) AS INTEGER)"
+        " + CAST(SUBSTR({day}, 9, 2) AS INTEGER)) % 7"
+    )
+
+    def strays(self, text: str, characters: str) -> str:
+        return f"LTRIM({text}, {self.text(characters)}) <> ''"
+
+
+class DuckDB(Dialect):
+    engines = "DuckDB"
+    is_text = "TYPEOF({raw}) LIKE 'VARCHAR%'"
+    search = "REGEXP_MATCHES({text}, {pattern})"
+    as_moment = f"CASE WHEN REGEXP_MATCHES({{text}}, '{ZONED}') THEN {IN_UTC} ELSE {{text}} END"
+
+
+class PostgreSQL(Dialect):
+    engines = "PostgreSQL"
+    lowers_unicode, double, fence = False, "FLOAT8", "OFFSET 0"
+    is_text = "(SELECT typcategory = 'S' FROM pg_type WHERE oid = PG_TYPEOF({raw}))"
+    search = "{text} ~ {pattern}"
+    as_moment = f"CASE WHEN {{text}} ~ '{ZONED}' THEN {IN_UTC} ELSE {{text}} END"
+
+    def text(self, text: str) -> str:
+        escaped = _escaped(_without_nul(text), "")
+        return "E" * ("\\" in escaped) + self.quoted(escaped)
+
+
+class MySQL(Dialect):
+    engines = "MySQL or MariaDB"
+    quotes, integer = "``", "SIGNED"
+    names_cells = False  # JSON_TABLE is slow, so there is only one
+    as_text = "CONVERT({raw} USING utf8mb4) COLLATE utf8mb4_bin"
+    is_no_number = f"NOT {{text}} REGEXP '{NUMBER}'"
+    is_text = "CHARSET({raw}) <> 'binary'"
+    search = "{text} REGEXP {pattern}"
+    without_zeros = "TRIM(TRAILING '0' FROM {text})"
+    weekday = "WEEKDAY({day})"
+
+    def text(self, text: str) -> str:
+        """The same under any sql_mode and any character set of the connection."""
+        if re.search(rf"[\\{CONTROLS}]", text):
+            return f"_utf8mb4 X'{text.encode().hex().upper()}'"
+        return "_utf8mb4" * (not text.isascii()) + self.quoted(text)
+
+    def joined(self, alias: str, terms: Sequence[Term]) -> Iterator[str]:
+        """JSON_TABLE is the only lateral join that MariaDB has."""
+        types = ("LONGBLOB", "DOUBLE")
+        yield "CROSS JOIN JSON_TABLE(JSON_ARRAY("
+        yield from separated(term.lines for term in terms)
+        yield "), '$' COLUMNS ("
+        yield from separated(
+            [f"{self.name(term.name)} {types[term.is_number]} PATH '$[{at}]'"]
+            for at, term in enumerate(terms)
+        )
+        yield f")) AS {alias}"
+
+    def constants(self, names: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+        """MySQL and MariaDB each refuse the other's VALUES."""
+        yield "("
+        yield f"  SELECT {', '.join(map('{} AS {}'.format, rows[0], names))}"
+        yield from (f"  UNION ALL SELECT {', '.join(row)}" for row in rows[1:])
+        yield ") AS leaves"
+
+
+class SQLServer(Dialect):
+    engines = "SQL Server"
+    has_booleans, lateral = False, "CROSS APPLY"
+    quotes, substring, double = "[]", "SUBSTRING", "FLOAT"
+    # sqlcmd replaces $(name) anywhere.
+    unsafe, character, concatenation = CONTROLS + "$", "NCHAR({code})", " + "
+    as_text = "CONVERT(NVARCHAR(MAX), {raw}) COLLATE Latin1_General_100_BIN2"
+    as_moment = "TRIM(CONVERT(NVARCHAR(MAX), {raw}, 121) COLLATE Latin1_General_100_BIN2)"
+    # As text a float keeps only six digits, so only a REAL that they spell goes that way.
+    as_number = (
+        "IIF(DATALENGTH({raw}) = 4 AND CAST({text} AS REAL) = CAST({raw} AS REAL),"
+        " CAST({text} AS FLOAT), CAST({raw} AS FLOAT))"
+    )
+    is_text = """(SELECT {raw} AS v FOR JSON PATH) LIKE '%"v":"%'"""
+    without_zeros = "LEFT({text}, LEN({text}) + 1 - PATINDEX('%[^0]%', REVERSE({text})))"
+    weekday = "DATEDIFF(DAY, CAST('0001-01-01' AS DATE), CAST({day} AS DATE)) % 7"
+
+    def quoted(self, text: str) -> str:
+        return "N" * (not text.isascii()) + super().quoted(text)
+
+    def strays(self, text: str, characters: str) -> str:
+        return f"{text} LIKE {self.text(f'%[^{_ranges(characters)}]%')}"
+
+
+class BigQuery(Dialect):
+    engines = "BigQuery"
+    quotes, double = "``", "FLOAT64"
+    as_text = "COLLATE(CAST({raw} AS STRING), '')"
+    is_text = "TYPEOF({raw}) = 'STRING'"
+    search = "REGEXP_CONTAINS({text}, {pattern})"
+    weekday = "MOD(EXTRACT(DAYOFWEEK FROM CAST({day} AS DATE)) + 5, 7)"
+
+    def name(self, name: str) -> str:
+        """No column there can have these characters. Loading a file makes each an underscore."""
+        return super().name(re.sub(rf'[!"$()*,./;?@[\\\]^`{{}}~{CONTROLS}]', "_", name))
+
+    def text(self, text: str) -> str:
+        return self.quoted(_escaped(text, "'"))
+
+    def joined(self, alias: str, terms: Sequence[Term]) -> Iterator[str]:
+        yield "CROSS JOIN UNNEST([STRUCT("
+        yield from self.listed(terms)
+        yield f")]) AS {alias}"
+
+    def constants(self, names: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+        first = f"STRUCT({', '.join(map('{} AS {}'.format, rows[0], names))})"
+        yield "(SELECT * FROM UNNEST(["
+        yield from separated([[first], *([f"({', '.join(row)})"] for row in rows[1:])])
+        yield "])) AS leaves"
+
+
+class Snowflake(Dialect):
+    engines = "Snowflake"
+    lateral = ", LATERAL"
+    as_text = "COLLATE(CAST({raw} AS VARCHAR), '')"
+    as_number = "CAST({raw} AS DOUBLE)"  # as text it would lose digits, and it has no narrow float
+    is_text = "TYPEOF(TO_VARIANT({raw})) = 'VARCHAR'"
+    search = "REGEXP_INSTR({text}, {pattern}) > 0"
+    weekday = "DAYOFWEEKISO(CAST({day} AS DATE)) - 1"
+
+    def table(self, name: str) -> str:
+        """A table created as sales.orders is SALES.ORDERS."""
+        return super().table(name.upper() if re.fullmatch("[a-z0-9_.]+", name) else name)
+
+    def text(self, text: str) -> str:
+        return self.quoted(_escaped(text, ""))
+
+
+class Spark(Dialect):
+    """Spark replaces `${name}` anywhere in a query."""
+
+    engines = "Spark SQL"
+    quotes = "``"
+    as_text = "CAST({raw} AS STRING)"
+    as_number = "TRY_CAST({text} AS DOUBLE)"
+    is_no_number = f"{as_number} IS NULL"
+    is_text = "TYPEOF({raw}) LIKE 'string%'"
+    search = "{text} RLIKE {pattern}"
+    without_zeros = MySQL.without_zeros
+    weekday = "WEEKDAY(CAST({day} AS DATE))"
+
+    def name(self, name: str) -> str:
+        if "${" in name:
+            raise CartError(f"Spark SQL would take the name {name!r} for a variable. Rename it.")
+        return super().name(name)
+
+    def text(self, text: str) -> str:
+        return self.quoted(_escaped(text, "';").replace("${", r"\u0024{"))
+
+
+BY_NAME: dict[str | None, Dialect] = {
+    None: Portable(),
+    "sqlite": SQLite(),
+    "duckdb": DuckDB(),
+    "postgresql": PostgreSQL(),
+    "mysql": MySQL(),
+    "sqlserver": SQLServer(),
+    "bigquery": BigQuery(),
+    "snowflake": Snowflake(),
+    "spark": Spark(),
+}
+
+
+def separated(items: Iterable[Sequence[str]]) -> Iterator[str]:
+    """The lines of each item, indented, with a comma between items."""
+    *others, last = items
+    for lines in others:
+        yield from indented([*lines[:-1], lines[-1] + ","])
+    yield from indented(last)
+
+
+def indented(lines: Iterable[str]) -> Iterator[str]:
+    return ("  " + line for line in lines)
+
+
+def _ranges(characters: str) -> str:
+    """For use between brackets. A hyphen that stands alone must come first, so none is sorted."""
+    runs = groupby(enumerate(characters), lambda each: ord(each[1]) - each[0])
+    texts = ("".join(character for _, character in run) for _, run in runs)
+    return "".join(text if len(text) < 4 else f"{text[0]}-{text[-1]}" for text in texts)
+
+
+def _escaped(text: str, also: str) -> str:
+    text = text.replace("\\", "\\\\")
+    return re.sub(f"[{CONTROLS}{also}]", lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _digits(value: float) -> str:
+    """The shortest digits, unless they lie so near a tie that SQLite's parser may misround them."""
+    text = repr(value + 0.0)
+    near_a_tie = abs(Fraction(text) - Fraction(value)) / Fraction(math.ulp(value)) > 0.495
+    return f"{value:.18g}" if near_a_tie else text.removesuffix(".0")
+
+
+def _without_nul(text: str) -> str:
+    if "\0" in text:
+        remedy = Option("format", "python")
+        raise CartError(f"SQL cannot hold the NUL character in {text!r}. Use ", remedy, ".")
+    return text
