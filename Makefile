@@ -16,7 +16,7 @@ demo: .venv/.has-base
 	$(BIN)/cart export $(DEMO)/iris.pkl -o $(DEMO)/iris.html
 
 test: .venv/.has-dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 8 --dist worksteal
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .
