@@ -4,7 +4,7 @@ Its functions import late: `cart show` opens a model, and must not wait for pand
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Literal, overload
@@ -207,13 +207,69 @@ def load(path: str | os.PathLike[str]) -> Model:
         return Model.of(envelope.read(file, os.fspath(path)))
 
 
-def train(data: "Source", target: str, **options: Any) -> Model:
+def train(
+    data: "Source",
+    target: str,
+    *,
+    # Columns
+    features: Sequence[str] | None = None,
+    ignore: Sequence[str] | None = None,
+    categorical: Sequence[str] | None = None,
+    ordered: Mapping[str, Sequence[object]] | None = None,
+    task: Literal["classification", "regression"] | None = None,
+    date_parts: bool | None = None,
+    surrogates: int | None = None,
+    # Growth
+    criterion: Literal["gini", "entropy", "variance", "poisson"] | None = None,
+    max_depth: int | None = None,
+    max_leaves: int | None = None,
+    min_leaf: int | None = None,
+    min_split: int | None = None,
+    min_gain: float | None = None,
+    min_impurity: float | None = None,
+    first: str | None = None,
+    monotone: Mapping[str, Literal["up", "down"]] | None = None,
+    # Pruning
+    prune: Literal["auto", "none"] | float | None = None,
+    folds: int | None = None,
+    validation: "Source | None" = None,
+    shrink: float | None = None,
+    guard: bool | None = None,
+    group: str | None = None,
+    time: str | None = None,
+    independent: bool | None = None,
+    seed: int | None = None,
+    # Decisions
+    cost: Mapping[Any, float] | None = None,
+    cutoff: Mapping[Any, float] | None = None,
+    positive: object = None,
+    # Weights
+    weights: str | None = None,
+    exposure: str | None = None,
+    class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
+    # Reading
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    na: Sequence[str] | None = None,
+    not_na: Sequence[str] | None = None,
+    date_format: str | None = None,
+    no_header: bool | None = None,
+    skip_lines: str | int | Sequence[int] | None = None,
+    sheet: str | None = None,
+    # Running
+    jobs: int | None = None,
+    cluster: str | None = None,
+    bins: int | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> Model:
     """Grow a tree that predicts the column `target`.
 
-    `data` is a DataFrame, a CSV file, a pattern or a list of files. The options are those of
-    `cart train`, spelled as keywords: `max_depth=3`, `ignore=["id"]`, `prune="none"`.
+    `data` is a DataFrame, a file, a pattern or a list of files. The keywords are the options of
+    `cart train`: `max_depth=3`, `ignore=["id"]`, `prune="none"`. None keeps an option's default.
     """
-    return Model.of(fit(data, target=target, **options).model)
+    given = {name: value for name, value in locals().items() if value is not None}
+    return Model.of(fit(**given | {"data": data}).model)
 
 
 def fit(data: "Source", **options: Any) -> "Training":

@@ -41,7 +41,15 @@ class _CartEstimator(BaseEstimator):  # type: ignore[misc]
     folds: int | None = None
     shrink: float | None = None
     guard: bool | None = None
+    first: str | None = None
+    monotone: Mapping[str, str] | None = None
     categorical: Sequence[str] | None = None
+    ordered: Mapping[str, Sequence[object]] | None = None
+    date_parts: bool | None = None
+    surrogates: int | None = None
+    group: str | None = None
+    time: str | None = None
+    independent: bool | None = None
     seed: int = 0
     jobs: int | None = None
 

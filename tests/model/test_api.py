@@ -1,10 +1,14 @@
+import inspect
 import json
+from typing import get_args
 
+import click
 import numpy as np
 import pandas as pd
 import pytest
 
 import cart_cli
+from cart_cli.cli.train import train as train_command
 from cart_cli.render.formats import FORMATS
 from tests.render import trees
 
@@ -14,6 +18,15 @@ def test_the_command_and_the_function_give_one_model(cart, samples, tmp_path):
     cart("train", path, "--target", "species", "--ignore", "year,sex", "--max-depth", 2)
     cart_cli.train(path, "species", ignore=["year", "sex"], max_depth=2).save("api.pkl")
     assert (tmp_path / "api.pkl").read_bytes() == (tmp_path / "model.pkl").read_bytes()
+
+
+def test_the_keywords_are_the_commands_options():
+    keywords = inspect.signature(cart_cli.train).parameters
+    options = {option.name: option for option in train_command.params}
+    assert options.keys() - keywords.keys() == {"output", "force", "as_json", "quiet"}
+    for name, option in options.items():
+        if isinstance(option.type, click.Choice):
+            assert set(get_args(get_args(keywords[name].annotation)[0])) == set(option.type.choices)
 
 
 def test_a_frame_and_its_file_get_the_same_answers(samples):

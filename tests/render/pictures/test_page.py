@@ -7,6 +7,8 @@ from hashlib import sha256
 from html.parser import HTMLParser
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from tests.render import trees
@@ -99,6 +101,8 @@ def test_gives_trainings_estimate(cart, samples):
     verdict = "right {:.1%} of the time, against {:.1%} for always answering Adelie."
     figures = estimate["accuracy"], estimate["baseline"]["accuracy"]
     assert verdict.format(*figures) in Page(cart).words("summary")
+    cart("train", samples / "penguins.csv", "--target", "species", "--class-weight", "Gentoo=5")
+    assert re.search("class weights, it is right.*answering Gentoo", Page(cart).words("summary"))
 
 
 def test_data_adds_scores_results_and_charts(cart, rare):
@@ -148,3 +152,13 @@ def test_needs_no_pandas(cart, rare, command):
     program = "import sys; sys.modules['pandas'] = None; from cart_cli.cli.main import main; main()"
     run = [sys.executable, "-c", program, *command.split(), "model.pkl"]
     assert b"plan" in subprocess.run(run, capture_output=True, check=True).stdout
+
+
+def test_gives_the_estimate_for_later_dates_too(cart):
+    days = pd.date_range("2020-01-01", periods=300)
+    data = pd.DataFrame({"day": days, "y": np.arange(300) + 0.5}).to_csv(index=False)
+    estimate = json.loads(cart("train", "-", "--target", "y", "--json", stdin=data).out)["estimate"]
+    found = re.search(
+        r"On later values of day, its typical error is ([\d.]+)", Page(cart).words("summary")
+    )
+    assert float(found[1]) == pytest.approx(estimate["later"]["rmse"], rel=0.01)

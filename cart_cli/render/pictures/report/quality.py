@@ -1,6 +1,7 @@
 """What the model is for, and how good it is beside always giving the same answer."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,8 +9,15 @@ from cart_cli.core.tree import LEAF
 from cart_cli.model.fitted import Fitted
 from cart_cli.model.importance import gain_shares
 from cart_cli.model.ranking import expected, is_ranked
-from cart_cli.render.estimate import estimate_subject, estimated_scores, validation_method
-from cart_cli.render.figures import counted, percent
+from cart_cli.model.record import Estimate, Later
+from cart_cli.render.estimate import (
+    entity_column,
+    estimate_subject,
+    estimated_scores,
+    standard_error,
+    validation_method,
+)
+from cart_cli.render.figures import counted, figure, number_format, percent
 from cart_cli.render.palette import ACCENT, NEUTRAL
 from cart_cli.render.pictures.cards import Cards, Stripe
 from cart_cli.render.pictures.lettering import markup
@@ -27,6 +35,7 @@ if TYPE_CHECKING:
     from cart_cli.model.evaluation import Evaluation
 
 MOST_NAMES = 3
+BASELINE = "The baseline, in grey, gives every row the same answer."
 # The scores that are shown, in this order.
 MEANINGS = {
     "cost": "What its mistakes cost. Lower is better.",
@@ -43,7 +52,7 @@ MEANINGS = {
 class Comparison(NamedTuple):
     tree: dict[str, float]
     baseline: dict[str, float]
-    cheapest: str | None  # the baseline's answer, if there are costs
+    answer: str  # the baseline's class: the cheapest if it is scored on cost
 
     def text(self, name: str, value: float) -> str:
         return markup(score_texts({name: value}, self.baseline)[name][0])
@@ -86,48 +95,82 @@ def purpose(cards: Cards) -> str:
 
 
 def quality_lines(model: Fitted, results: "Evaluation | None") -> Iterator[str]:
-    estimate, costs = model.record.estimate, model.record.decisions.costs
-    estimated = estimated_scores(model, estimate.tree) if estimate else {}
-    remarks: dict[str, list[str]] = {name: [] for name in MEANINGS}
     if results and results.scores:
-        scores = Comparison(results.scores, results.baseline, results.cheapest)
-        where = f"On the {counted(results.rows, 'weighted ' * results.weighted + 'row')} given"
-        source = "Scores flatter the tree if it learned from the same rows."
-        for name in remarks.keys() & results.intervals.keys():
-            low, high = (scores.text(name, value) for value in results.intervals[name])
-            remarks[name].append(f"95% interval: {low} to {high}")
-        for name in remarks.keys() & estimated.keys() & scores.tree.keys():
-            remarks[name].append(f"Estimated in training: {scores.text(name, estimated[name])}")
-    elif estimate:
-        baseline = estimated_scores(model, estimate.baseline)
-        scores = Comparison(estimated, baseline, cheapest_answer(model) if costs else None)
-        where = "On new rows"
-        weighted = ", with the training weights" * model.record.has_weights
-        source = f"These are estimates for {estimate_subject(model)}, from {validation_method(model)}{weighted}."
+        yield from _measured(model, results)
+    elif model.record.estimate:
+        yield from _estimated(model, model.record.estimate)
     else:
         yield '<p class="verdict">It has not been tested on rows that it did not learn from.</p>'
         yield note("Exporting the page with --data and a file of such rows adds its scores.")
-        return
-    yield f'<p class="verdict">{where}, {_verdict(model, scores)}{_on_the_event(model, scores)}</p>'
     if (drift := results and results.by_leaf) and drift.stability > max(SLIGHT_SHIFT, drift.chance):
         yield f'<p class="warning">{markup(stability_note(drift))}</p>'
-    shown = [name for name in MEANINGS if math.isfinite(scores.tree.get(name, math.nan))]
-    yield f'<div class="scores">{"".join(_tile(n, scores, remarks[n]) for n in shown)}</div>'
-    yield note("The baseline, in grey, gives every row the same answer.", source)
+
+
+def _measured(model: Fitted, results: "Evaluation") -> Iterator[str]:
+    answer = results.cheapest or baseline_answer(model, model.record.baseline)
+    scores = Comparison(results.scores, results.baseline, answer)
+    estimate = model.record.estimate
+    remarks: dict[str, list[str]] = defaultdict(list)
+    for name, bounds in results.intervals.items():
+        low, high = (scores.text(name, value) for value in bounds)
+        remarks[name].append(f"95% interval: {low} to {high}")
+    for name, value in (estimated_scores(model, estimate.tree) if estimate else {}).items():
+        if name in scores.tree:
+            remarks[name].append(
+                f"Estimated in training{_weighting(model)}: {scores.text(name, value)}"
+            )
+    rows = counted(results.rows, "weighted " * results.weighted + "row")
+    verdict = _verdict(model, scores) + _on_the_event(model, scores)
+    yield f'<p class="verdict">On the {rows} given, {verdict}</p>{_tiles(scores, remarks)}'
+    yield note(BASELINE, "Scores flatter the tree if it learned from the same rows.")
+
+
+def _estimated(model: Fitted, estimate: Estimate) -> Iterator[str]:
+    def compared(scored: Estimate | Later) -> Comparison:
+        answer = baseline_answer(model, model.tree.predicted[0].tolist())
+        tree, baseline = (estimated_scores(model, side) for side in (scored.tree, scored.baseline))
+        return Comparison(tree, baseline, cheapest_answer(model) if "cost" in tree else answer)
+
+    scores, remarks = compared(estimate), {}
+    verdict = _verdict(model, scores) + _on_the_event(model, scores)
+    subject = markup(estimate_subject(model)) + _weighting(model)
+    yield f'<p class="verdict">On {subject}, {verdict}</p>'
+    if later := estimate.later:
+        subject = f"later values of {markup(later.column)}{_weighting(model)}"
+        yield f'<p class="verdict">On {subject}, {_verdict(model, compared(later))}</p>'
+    if error := standard_error(model, estimate.tree):
+        remarks[model.criterion.score] = [
+            f"Standard error: {figure(error, number_format(10 * error, error))}"
+        ]
+    yield _tiles(scores, remarks)
+    entity = entity_column(model)
+    yield note(
+        BASELINE,
+        f"These are estimates, from {validation_method(model)}.",
+        f"They hold for the values of {entity} that training saw, not for new ones."
+        if entity
+        else "",
+    )
+
+
+def _weighting(model: Fitted) -> str:
+    """Training's estimate counts rows as training did. An exposure is no such weight."""
+    if model.class_weighted:
+        return ", counted with the class weights"
+    return ", counted with their weights" * ("weight" in model.record.roles)
 
 
 def _verdict(model: Fitted, scores: Comparison) -> str:
     name = next(name for name in ("cost", "accuracy", model.criterion.score) if name in scores.tree)
     (ours, theirs), saving = scores.texts(name), scores.saving(name)
-    always = markup(baseline_answer(model, model.record.baseline))
+    always = markup(scores.answer)
     if name == "cost":
-        cheapest = markup(scores.cheapest or "")
-        return f"its mistakes cost <b>{ours}</b> a row, {saving} always answering {cheapest}."
+        return f"its mistakes cost <b>{ours}</b> a row, {saving} always answering {always}."
     if name == "accuracy":
         rival = f"{theirs} for always answering {always}"
         return f"it is right <b>{ours}</b> of the time, against {rival}."
     error = "typical error" if name == "rmse" else NAMES[name]
-    constant = "the overall shares" if model.target.levels else f"the average, {always}"
+    constant = "the overall shares" if model.target.levels else "the average"
     return f"its {error} is <b>{ours}</b>, {saving} always predicting {constant}."
 
 
@@ -142,6 +185,12 @@ def _on_the_event(model: Fitted, scores: Comparison) -> str:
         return ""
     found_text, flagged = (markup(percent(share)) for share in (found, 1 - spared))
     return f" It finds {found_text} of the {event} rows, and wrongly flags {flagged} of the others."
+
+
+def _tiles(scores: Comparison, remarks: dict[str, list[str]]) -> str:
+    shown = [name for name in MEANINGS if math.isfinite(scores.tree.get(name, math.nan))]
+    tiles = (_tile(name, scores, remarks.get(name, [])) for name in shown)
+    return f'<div class="scores">{"".join(tiles)}</div>'
 
 
 def _tile(name: str, scores: Comparison, remarks: list[str]) -> str:
