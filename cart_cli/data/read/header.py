@@ -1,6 +1,5 @@
 """Which row is the header. The columns being looked for are the evidence."""
 
-import statistics
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
@@ -79,7 +78,7 @@ def find_header(
 def _is_full(record: TopRow, records: list[TopRow]) -> bool:
     """Whether a row is as wide as those below it, which a title is not."""
     below = [other.n_filled for other in records[record.rank + 1 :][:ROWS_COMPARED]]
-    usual = statistics.median_high(below or [0])
+    usual = sorted(below or [0])[len(below) // 2]
     n_named = record.n_filled + (not record.cells[0].strip())  # row numbers often have no name
     return len(record.cells) + (n_named > 1) >= usual and n_named * 2 > usual
 
@@ -144,6 +143,8 @@ def _likeliest_header(readings: Sequence[list[TopRow]], may_be_sparse: bool) -> 
 
 
 def _is_value(cell: str) -> bool:
+    if not any(map(str.isdigit, cell)):
+        return False
     return is_number(cell) or any(read_date(cell, order) is not None for order in ORDERS)
 
 
