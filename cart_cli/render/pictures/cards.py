@@ -6,7 +6,7 @@ import numpy as np
 
 from cart_cli.model.fitted import Fitted
 from cart_cli.render.conditions import View
-from cart_cli.render.figures import Figures, counted, percent
+from cart_cli.render.figures import Figures, amount, counted, percent
 from cart_cli.render.palette import ACCENT, EVENT, N_CLASS_COLOURS, NEUTRAL, class_colour, tint
 from cart_cli.render.pictures.lettering import fitted
 from cart_cli.render.text.tree_view import cut_note, missing_note
@@ -118,7 +118,7 @@ class Cards:
 
     def bar_note(self) -> str:
         figures = self.figures
-        rows = "weighted training rows" if figures.weighted else "training rows"
+        rows = "weighted training rows" if self.model.record.has_weights else "training rows"
         shrunk = " Predictions are shrunk toward the nodes above, so they differ from the bars."
         text = f"Bars show {self._bar_meaning(rows)}.{shrunk * figures.shrunk}"
         return f"{text} {figures.weights_note()}".rstrip()
@@ -238,6 +238,8 @@ class NumberCards(Cards):
         mean, sd = figures.observed[view.nodes, 0], np.array([*map(figures.deviation, view.nodes)])
         sd = np.where(np.isfinite(sd), sd, 0)
         self._low, self._high = float((mean - sd).min()), float((mean + sd).max())
+        if figures.of_rates:
+            self._low = 0.0
 
     def colour(self, node: int) -> str:
         return ACCENT
@@ -255,11 +257,23 @@ class NumberCards(Cards):
 
     def _stripes(self, node: int) -> list[Stripe]:
         mean, sd = float(self.figures.observed[node, 0]), self.figures.deviation(node)
+        if self.figures.of_rates:
+            return [Stripe(0, self._place(mean), ACCENT)]
         start, end = self._place(mean - sd), self._place(mean + sd)
         return [
             Stripe(start, end - start, tint(ACCENT, 0.55)),
             Stripe(self._place(mean) * 0.97, 0.03, "#00395a"),
         ]
+
+    def _leaf_texts(self, node: int, rows: str) -> tuple[str, list[str]]:
+        return self.figures.prediction(node), self._split_details(node, rows)
+
+    def _split_details(self, node: int, rows: str) -> list[str]:
+        figures = self.figures
+        if not figures.of_rates:
+            return [rows]
+        events, exposure = amount(figures.events(node)), amount(figures.exposure(node))
+        return [rows, f"{events} events", f"exposure {exposure}"]
 
     def _place(self, value: float) -> float:
         span = self._high / 2 - self._low / 2

@@ -37,7 +37,11 @@ def page_lines(
         ("Summary", "How good it is", quality_lines(model, data)),
         ("Groups", "Groups that stand out", groups.extreme_lines()),
         ("Overview", "How it decides", overview_lines(cards)),
-        ("Results", "Results by leaf", by_leaf and results_lines(cards, by_leaf)),
+        (
+            "Results",
+            "Results by leaf",
+            data and by_leaf and results_lines(cards, by_leaf, data.weighted),
+        ),
         ("Case", "Try a case", splits and case_lines(cards)),
         ("Importance", "Which columns matter", importance_lines(model)),
         ("Rules", "Rules", groups.rule_lines()),

@@ -109,7 +109,7 @@ def test_data_adds_scores_results_and_charts(cart, rare):
     assert 'id="results"' not in Page(cart).source
     page = Page(cart, "--data", "test.csv")
     assert "On the 100 rows given, it is right 75.0% of the time" in page.words("summary")
-    assert "The top 20% of the rows hold 40% of the leaves rows." in page.words("results")
+    assert "The top 20% of the rows account for 40% of the leaves rows." in page.words("results")
     assert "do not hold: 1 of 3" in page.words("results")
     assert "37.5% in 40 rows does not hold" in page.words("groups")
     gains = re.search('points="(.*?)"', page.section("results"))[1].split()

@@ -82,3 +82,10 @@ def test_marks_forced_splits_and_nodes_with_no_rows():
 def test_a_title_heads_the_picture():
     texts = ElementTree.fromstring(trees.chain(1).export("svg", title="R&D <2>")).iter(SVG + "text")
     assert next(texts).text == "R&D <2>"
+
+
+def test_nodes_of_rates_give_their_events_and_exposure():
+    frame = pd.DataFrame({"x": [0, 0, 1, 1], "claims": [0, 1, 4, 2], "years": [4, 6, 1, 2]})
+    model = cart_cli.train(frame, "claims", criterion="poisson", exposure="years", shrink=0)
+    assert cards(parsed(model))[2][1][-3:] == ["2 rows", "6 events", "exposure 3"]
+    assert "Running exposure" in model.export("html", data=frame)

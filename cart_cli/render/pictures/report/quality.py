@@ -154,10 +154,10 @@ def _estimated(model: Fitted, estimate: Estimate) -> Iterator[str]:
 
 
 def _weighting(model: Fitted) -> str:
-    """Training's estimate counts rows as training did. An exposure is no such weight."""
+    """Training's estimate counts rows as training did."""
     if model.class_weighted:
         return ", counted with the class weights"
-    return ", counted with their weights" * ("weight" in model.record.roles)
+    return ", counted with their weights" * model.record.has_weights
 
 
 def _verdict(model: Fitted, scores: Comparison) -> str:
@@ -188,7 +188,8 @@ def _on_the_event(model: Fitted, scores: Comparison) -> str:
 
 
 def _tiles(scores: Comparison, remarks: dict[str, list[str]]) -> str:
-    shown = [name for name in MEANINGS if math.isfinite(scores.tree.get(name, math.nan))]
+    names = ["deviance"] if "deviance" in scores.tree else MEANINGS  # squares say little of rates
+    shown = [name for name in names if math.isfinite(scores.tree.get(name, math.nan))]
     tiles = (_tile(name, scores, remarks.get(name, [])) for name in shown)
     return f'<div class="scores">{"".join(tiles)}</div>'
 

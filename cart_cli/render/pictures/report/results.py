@@ -31,11 +31,12 @@ def without_single_rows(by_leaf: ByLeaf) -> ByLeaf:
     return replace(by_leaf, leaves=leaves)
 
 
-def results_lines(cards: Cards, by_leaf: ByLeaf) -> Iterator[str]:
+def results_lines(cards: Cards, by_leaf: ByLeaf, weighted: bool) -> Iterator[str]:
     figures, leaves = cards.figures, by_leaf.leaves
-    if charts := _gains(cards, leaves) + _calibration(figures, leaves):
+    size = "exposure" if figures.of_rates else "weight" if weighted else "rows"
+    if charts := _gains(cards, leaves, size) + _calibration(figures, leaves):
         yield f'<div class="pair">{charts}</div>'
-    yield from _table(cards, leaves)
+    yield from _table(cards, leaves, size)
     explanation = (
         f"Predicted and actual are the {figures.rate_name}. A leaf holds if its prediction lies"
         " within the interval; chance alone fails about 1 in 20."
@@ -48,7 +49,7 @@ def results_lines(cards: Cards, by_leaf: ByLeaf) -> Iterator[str]:
     yield note(stability_note(by_leaf))
 
 
-def _table(cards: Cards, leaves: list[LeafResult]) -> Iterator[str]:
+def _table(cards: Cards, leaves: list[LeafResult], size: str) -> Iterator[str]:
     figures, ruled = cards.figures, set(cards.view.ends)
 
     def interval(leaf: LeafResult) -> str:
@@ -69,7 +70,7 @@ def _table(cards: Cards, leaves: list[LeafResult]) -> Iterator[str]:
         "95% interval": ("low", interval),
         "Holds": ("holds", lambda leaf: "yes" if leaf.holds else '<b class="warning">no</b>'),
         "Lift": plain("lift", lift_text),
-        "Running rows": plain("running_share", percent),
+        f"Running {size}": plain("running_share", percent),
         running: plain("running_events", percent),
         "Share of rows": plain("share", fine_percent),
         "Share in training": plain("training_share", fine_percent),
@@ -86,7 +87,7 @@ def _table(cards: Cards, leaves: list[LeafResult]) -> Iterator[str]:
     return table(list(cells), rows, entries="leaves")
 
 
-def _gains(cards: Cards, leaves: list[LeafResult]) -> str:
+def _gains(cards: Cards, leaves: list[LeafResult], size: str) -> str:
     points = [
         (leaf.id, (leaf.running_share, leaf.running_events))
         for leaf in leaves
@@ -98,12 +99,14 @@ def _gains(cards: Cards, leaves: list[LeafResult]) -> str:
     found = f"total {figures.target}" if event is None else f"{figures.classes[event]} rows"
     chart = Chart(
         "Gains",
-        Axis.spanning("Share of the rows, highest prediction first", [0, 1], shares=True),
+        Axis.spanning(f"Share of the {size}, highest prediction first", [0, 1], shares=True),
         Axis.spanning(f"Share of the {found}", [0, 1], shares=True),
     )
 
     def sentence(rows: float, events: float) -> str:
-        return f"The top {percent(rows)} of the rows hold {percent(events)} of the {found}."
+        return (
+            f"The top {percent(rows)} of the {size} account for {percent(events)} of the {found}."
+        )
 
     chart.line([(0, 0), *(place for _, place in points)], ACCENT, "the tree")
     chart.line([(0, 0), (1, 1)], NEUTRAL, "at random", dashed=True)
