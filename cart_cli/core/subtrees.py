@@ -1,5 +1,6 @@
 """The nested subtrees of one grown tree, and the loss of them all on any rows."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -60,6 +61,11 @@ class Losses(NamedTuple):
     loss: Floats
     leaves: Floats  # one for each complexity
     weight: float  # that a mean is taken over
+    cost: Floats  # by the user's own prices; 0 without any
+
+
+# For some nodes, the mean cost of a row: from their rows' class shares, and their predictions.
+Price = Callable[[Floats, Floats], Floats]
 
 
 class Subtrees:
@@ -89,7 +95,9 @@ class Subtrees:
             predicted = shrink(tree, strength, self._bounds, self._engine)
         return made_monotone(tree, predicted, self._directions) if self._directions else predicted
 
-    def losses(self, tally: Tally, strengths: Floats, complexities: Floats) -> Losses:
+    def losses(
+        self, tally: Tally, strengths: Floats, complexities: Floats, price: Price | None = None
+    ) -> Losses:
         """No row is routed again: a node is a leaf over one stretch of the falling complexities,
         and adds its own loss to that stretch."""
         tree, size, root = self.tree, len(complexities), self.tree.observed[0]
@@ -109,16 +117,18 @@ class Subtrees:
             changes = sums_by(start, amounts, size + 1) - sums_by(end, amounts, size + 1)
             return changes[:-1].cumsum()
 
-        loss = np.zeros((len(strengths), size))
+        loss, cost = np.zeros((2, len(strengths), size))
 
         def score(part: slice) -> None:
             for i in range(part.start, part.stop):
                 predicted = self._predict(tree, strengths[i])[nodes]
                 change = self._criterion.loss(means, predicted).sum(axis=1) - at_root
                 loss[i] = (tally.loss + over_stretches(weight * change)).clip(0)
+                if price:
+                    cost[i] = over_stretches(weight * price(means, predicted)).clip(0)
 
         self._engine.share(score, np.full(len(strengths), tree.observed.size))
-        return Losses(loss, over_stretches(np.ones(len(nodes))), tally.cases)
+        return Losses(loss, over_stretches(np.ones(len(nodes))), tally.cases, cost)
 
 
 @kernel

@@ -15,6 +15,9 @@ STRENGTHS = np.array([0.0, 1, 2, 4, 8, 16, 32, 64, 128, 256])
 # must have about 2.5% less error, and the first few leaves cost less than that.
 SIZE_EXPONENT = 0.036
 FREE_LEAVES = 4
+# With costs, the error is multiplied by this power of the cost. Cost alone would keep no split
+# that sharpens a probability without changing an answer.
+COST_EXPONENT = 2
 # The held-out error jumps as single splits come and go, so it is averaged over this many of the
 # neighbouring complexities.
 SMOOTHING = 3
@@ -30,6 +33,8 @@ def scores_with_size(trials: Sequence[Losses], leaves: Floats, n_rows: int) -> F
     sizes that the complexities would give the final tree."""
     loss = np.sum([trial.loss for trial in trials], axis=0)
     error = loss / (loss[0, 0] or 1)
+    if (cost := np.sum([trial.cost for trial in trials], axis=0))[0, 0] > 0:
+        error *= (cost / cost[0, 0]) ** COST_EXPONENT
     places = np.arange(len(COMPLEXITIES))
     nearness = np.exp(-0.5 * ((places[:, None] - places) / SMOOTHING) ** 2)
     error = (error[:, None, :] * nearness).sum(axis=2) / nearness.sum(axis=1)

@@ -1,7 +1,9 @@
 """All that is settled between reading the rows and growing a tree from them."""
 
+from functools import partial
 from typing import NamedTuple
 
+from cart_cli.core.subtrees import Price
 from cart_cli.data.names import shown
 from cart_cli.data.training_table import TrainingTable
 from cart_cli.errors import DataError
@@ -37,6 +39,11 @@ class Setup(NamedTuple):
     def weighted(self) -> bool:
         has_weights = not self.table.role_names.keys().isdisjoint({"weight", "exposure"})
         return has_weights or self.preparation.factors is not None
+
+    @property
+    def price(self) -> Price | None:
+        regret = partial(self.decisions.regret, self.preparation.factors)
+        return regret if self.decisions.costs else None
 
     def too_few(self, role: str) -> DataError:
         name = self.table.role_names.get(role)

@@ -97,7 +97,7 @@ class _Trainer:
         for rules in self._store.rules_to_try() if self._plan.chooses else [self._rules]:
             self._rules = rules
             self._trees_to_come = 1 + sum(fold.training is not None for fold in folds.each)
-            trials = run_trials(self._learn, folds, self._plan)
+            trials = run_trials(self._learn, folds, self._plan, self._setup.price)
             if self._rules == self._plan.rules or not self._is_held_back(trials):
                 return trials
         notify(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from cart_cli.core.subtrees import COMPLEXITIES, Losses, Subtrees, Tally
+from cart_cli.core.subtrees import COMPLEXITIES, Losses, Price, Subtrees, Tally
 from cart_cli.model.plan import Plan
 from cart_cli.model.store import Folds, RowSet, Selection
 
@@ -17,12 +17,14 @@ class Trial(NamedTuple):
     losses: Losses
 
 
-def run_trials(learner: Learner, folds: Folds, plan: Plan) -> list[Trial]:
+def run_trials(
+    learner: Learner, folds: Folds, plan: Plan, price: Price | None = None
+) -> list[Trial]:
     trials = []
     for fold in folds.each:
         subtrees = learner(fold.training)
         for part in fold.parts:
             tally = part.total(partial(Tally.of, subtrees.tree, plan.rules.criterion))
-            losses = subtrees.losses(tally, plan.strengths, COMPLEXITIES)
+            losses = subtrees.losses(tally, plan.strengths, COMPLEXITIES, price)
             trials.append(Trial(subtrees, part, losses))
     return trials

@@ -15,7 +15,7 @@ LEVELS_OF_AN_ENTITY = 20
 def estimated_scores(model: Fitted, score: Score) -> dict[str, float]:
     """One side of the estimate, by the names of `evaluate`."""
     scores = {"cost": score.cost, "accuracy": score.accuracy, "auc": score.auc}
-    scores[model.criterion.score] = _scored(model, score.squared_error)
+    scores[model.criterion.score] = scored(model, score.squared_error)
     return {name: value for name, value in scores.items() if value is not None}
 
 
@@ -24,7 +24,7 @@ def standard_error(model: Fitted, score: Score) -> float | None:
     if score.se is None or not 0 < score.squared_error < math.inf:
         return score.se and None
     step = 1e-6  # the score is a function of the mean loss, and this finds its slope
-    rise = _scored(model, score.squared_error * (1 + step)) - _scored(model, score.squared_error)
+    rise = scored(model, score.squared_error * (1 + step)) - scored(model, score.squared_error)
     return float(f"{score.se / score.squared_error * rise / step:.4g}")
 
 
@@ -68,7 +68,7 @@ def validation_method(model: Fitted) -> str:
     return f"{estimate.folds}-fold cross-validation"
 
 
-def _scored(model: Fitted, mean_loss: float) -> float:
+def scored(model: Fitted, mean_loss: float) -> float:
     if model.criterion.classifies:
         return brier(mean_loss, len(model.target.levels))
     return model.criterion.scored(mean_loss)

@@ -75,6 +75,28 @@ def test_costs_are_not_counted_on_top_of_class_weights():
     assert set(plain.predict(frame)) == {"yes", "no"}
 
 
+def test_costs_keep_a_split_that_pays_though_it_hardly_lowers_the_error():
+    random = np.random.default_rng(0)
+    x = random.integers(0, 3, 6000)
+    frame = pd.DataFrame({"x": x, "y": random.random(6000) < np.array([0.005, 0.035, 0.7])[x]})
+    sized, cut_off = cart_cli.train(frame, "y", cost={True: 60}), cart_cli.train(frame, "y")
+    cases = pd.DataFrame({"x": [0, 1, 2]})
+    assert list(sized.predict(cases)) == [False, True, True]
+    assert cut_off.tree.n_leaves == 2
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_the_estimated_cost_and_accuracy_are_near_those_on_new_rows(cart, class_weight):
+    options = ("--class-weight", class_weight) if class_weight else ()
+    data = table(n_rows=6000).to_csv(index=False)
+    out = cart("train", "-", "--target", "y", "--cost", "yes=5", "--json", *options, stdin=data).out
+    estimate = json.loads(out)["estimate"]
+    found = cart_cli.load("model.pkl").evaluate(table(seed=1, n_rows=20_000))
+    assert estimate["cost"] == pytest.approx(found.scores["cost"], abs=0.04)
+    assert estimate["baseline"]["cost"] == pytest.approx(found.baseline["cost"], abs=0.04)
+    assert class_weight or estimate["accuracy"] == pytest.approx(found.scores["accuracy"], abs=0.05)
+
+
 def test_costs_change_without_training_and_the_stale_estimate_goes(tmp_path):
     frame = table()
     before = cart_cli.train(frame, "y")

@@ -1,19 +1,17 @@
 """Tree size against error: `cart show --pruning`."""
 
-import math
 import re
 import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cart_cli.data.schema import Task
 from cart_cli.model.fitted import Fitted
-from cart_cli.model.metrics import brier
 from cart_cli.model.record import PruningStep
-from cart_cli.render.estimate import validation_method
+from cart_cli.render.estimate import scored, validation_method
 from cart_cli.render.figures import number_format, title
 from cart_cli.render.palette import ACCENT_STYLE
 from cart_cli.render.terminal import Line, bar, headings, note, screen_width, table, width
+from cart_cli.render.text.evaluation import NAMES
 
 SHORTEST_BAR, LONGEST_BAR = 8, 24
 NOT_PRUNED = (
@@ -36,12 +34,11 @@ class Curve:
     """The pruning steps, with errors in the measure that `cart evaluate` reports."""
 
     def __init__(self, model: Fitted) -> None:
-        regression = model.task is Task.REGRESSION
-        self.measure = "RMSE" if regression else "Brier score"
+        self.measure = NAMES[model.criterion.score]
 
         def error(squared: float) -> float:
             squared = min(squared, sys.float_info.max) if squared > 0 else 0
-            return math.sqrt(squared) if regression else brier(squared, len(model.target.levels))
+            return scored(model, squared)
 
         self.points = [
             Point(
@@ -55,6 +52,7 @@ class Curve:
         self.largest = max((max(p.training, p.judged) for p in self.points), default=0)
         self.format = number_format(self.largest / 3, self.largest)
         self.method = validation_method(model)
+        self._has_costs = bool(model.record.decisions.costs)
 
     def texts(self, point: Point) -> list[str]:
         """The leaves, the training error and the validated error."""
@@ -67,6 +65,8 @@ class Curve:
         if not self.validated:
             return text + "Training error always falls with size; --prune auto also validates."
         text += f"Validated error is from {self.method}."
+        if self._has_costs:
+            return text + " The choice also weighs size, and any costs that training was given."
         best = min(self.points, key=lambda point: point.judged)
         if any(p.step.chosen and p.judged > best.judged for p in self.points):
             text += " A smaller tree is chosen where the difference is slight."
