@@ -119,6 +119,8 @@ def _column(model: Fitted, index: int) -> Object:
     entry: Object = {"name": column.name, "kind": column.kind.value, "blanks": column.blanks}
     if column.kind is Kind.CATEGORY:
         entry |= {"levels": column.levels, "spellings": column.spellings}
+    if column.order:
+        entry["order"] = column.order
     if part := model.date_part(index):
         entry |= {"part": part.period.value, "of": model.features[part.source].name}
     return entry
