@@ -30,7 +30,7 @@ FORMATS = {
     "dot": Format("DOT", "pictures.dot:dot_lines", PICTURE),
     "svg": Format("SVG", "pictures.svg:svg_lines", PICTURE),
     "png": Format("PNG", "pictures.png:png_bytes", PICTURE),
-    "html": Format("HTML", "pictures.page:page_lines", (*PICTURE, "data", "weights")),
+    "html": Format("HTML", "pictures.page:page_lines", (*PICTURE, "data")),
 }
 DIALECTS = (
     *("sqlite", "duckdb", "postgresql", "mysql", "sqlserver", "bigquery", "snowflake", "spark"),
