@@ -140,7 +140,6 @@ def test_hundreds_of_levels_and_three_classes(cart):
     assert (len(tree.leaves), tree.accuracy) == (3, 1)
 
 
-@pytest.mark.xfail(reason="routing does not give the notice yet", strict=True)
 def test_an_unseen_level_follows_the_larger_child_with_one_notice(cart):
     Trained(cart, {"fruit": ["fig"] * 2 + ["plum"] * 3, "y": list("aabbb")}, *TEXTBOOK)
     done = cart("predict", "model.pkl", "--only", stdin="fruit\nkiwi\nfig\nlime\n")

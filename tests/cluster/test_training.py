@@ -46,7 +46,7 @@ def smooth_table(seed, n_rows):
 def assert_same_tree(found, expected):
     assert (found.features, found.target) == (expected.features, expected.target)
     for name, array in arrays_of(found.tree).items():
-        if name in ("weight", "impurity", "observed", "predicted"):
+        if name in ("weight", "impurity", "observed", "predicted", "surrogates.agreement"):
             np.testing.assert_allclose(array, arrays_of(expected.tree)[name], 1e-8, err_msg=name)
         else:
             np.testing.assert_array_equal(array, arrays_of(expected.tree)[name], name)
@@ -154,6 +154,7 @@ def test_a_very_common_value_leaves_the_bins_to_the_others():
         (["t.csv", "--cluster", "local", "--folds", 3], "--folds cannot apply"),
         (["t.csv", "--cluster", "local", "--validation", "t.csv"], "--validation cannot apply"),
         (["t.csv", "--cluster", "tcp://127.0.0.1:1", "--jobs", 2], "--jobs cannot apply"),
+        (["t.csv", "--cluster", "local", "--time", "day"], "--time cannot apply"),
         (["t.csv", "--cluster", "local", "--bins", 1], "--bins takes"),
         (["t.csv", "--bins", 10], "--bins is for --cluster"),
         (["-", "--cluster", "local"], "--cluster needs files"),
@@ -162,3 +163,26 @@ def test_a_very_common_value_leaves_the_bins_to_the_others():
 def test_an_option_that_cannot_apply_is_refused_by_name(cart, arguments, named):
     mixed_table(0, 50).to_csv("t.csv", index=False)
     assert named in cart("train", *arguments, "--target", "two", code=2).err
+
+
+@pytest.mark.parametrize("kind", ["copies", "groups"])
+def test_rows_that_belong_together_are_held_out_together(kind):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.integers(200, size=(150, 2)), columns=["a", "b"])
+    frame = pd.concat([frame.assign(y=random.choice(["p", "q"], 150), id=range(150))] * 6)
+    frame = frame.drop(columns="id") if kind == "copies" else frame.assign(c=random.random(900))
+    frame.to_csv("t.csv", index=False)
+    honest, naive = (
+        cart_cli.train("t.csv", "y", cluster="local", independent=flag).record.estimate.tree
+        for flag in (False, True)
+    )
+    assert honest.accuracy < 0.7 < 0.85 < naive.accuracy
+
+
+def test_surrogates_are_those_of_one_machine():
+    frame = mixed_table(0)
+    frame.assign(near=(frame["size"] * 2).round()).to_csv("t.csv", index=False)
+    options = {"features": "size,near,kind,day", "prune": 0.003, "guard": True, "surrogates": 2}
+    exact = cart_cli.train("t.csv", "amount", **options)
+    assert len(exact.tree.surrogates.node)
+    assert_same_tree(cart_cli.train("t.csv", "amount", cluster="local", **options), exact)
