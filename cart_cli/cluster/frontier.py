@@ -102,7 +102,7 @@ class ClusterFrontier:
         return blank._replace(
             sums=moments.sums.ravel() if moments.sums.size else blank.sums,
             weight=summary.weight[nodes],
-            squared_weights=moments.squared_weights,
+            squared_weights=moments.squared_weights.ravel(),
             impurity=summary.impurity[nodes],
             mean=moments.mean,
             limits=limits[nodes].ravel() if len(limits) else blank.limits,

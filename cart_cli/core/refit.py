@@ -41,7 +41,7 @@ class Moments(NamedTuple):
 
     rows: Ints
     weight: Floats
-    squared_weights: Floats
+    squared_weights: Floats  # (nodes, classes or 1)
     sums: Floats  # (nodes, classes); none for regression
     mean: Floats
     loss: Floats  # of predicting that mean
@@ -55,10 +55,13 @@ class Moments(NamedTuple):
             return sums_by(nodes, amounts if weights is None else amounts * weights, n_nodes)
 
         rows, weight = np.bincount(nodes, minlength=n_nodes), sums_by(nodes, weights, n_nodes)
-        squared_weights = weight.copy() if weights is None else weighted(weights)
+        width = max(n_classes, 1)
+        cells = nodes * width + y.astype(np.int64) if n_classes else nodes
+        squares = None if weights is None else weights * weights
+        squared_weights = sums_by(cells, squares, n_nodes * width).reshape(n_nodes, width)
         (mean, loss), sums = np.zeros((2, n_nodes)), np.zeros(0)
         if n_classes:
-            sums = sums_by(nodes * n_classes + y.astype(np.int64), weights, n_nodes * n_classes)
+            sums = sums_by(cells, weights, n_nodes * n_classes)
         else:
             mean[nodes] = y  # measuring from one of the targets makes the mean of equal ones exact
             mean += weighted(y - mean[nodes]) / np.where(rows, weight, 1)

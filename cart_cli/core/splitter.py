@@ -1,6 +1,5 @@
 """Finds a node's best split, from the sums of its rows by value."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.criteria import NO_GAIN, Node, beats, gain
 from cart_cli.core.fast.kernel import allocating_kernel, kernel
+from cart_cli.core.guard import credited, single_price, subset_price
 from cart_cli.core.monotone import FREE, limited_gain
 
 MISSING = (1 << 31) - 1  # in place of a value's rank, bin or level
@@ -108,12 +108,11 @@ def best_subset(
             if len(sums) == 1 or node.sums[k] > 0:
                 _order_by_mean(groups, k, len(sums), order)
                 best = _keep_best_prefix(node, groups, order, n_groups, best, 0.0, sums)
-    best -= node.bit_price * (n_groups - 2)
+    best -= subset_price(node, groups.rows[:n_groups])
     # One level against the rest takes fewer bits to name. Missing values are always tried alone.
-    charge = node.bit_price * math.log2(n_groups - 1)
     for group in range(0 if node.bit_price else n_groups - has_missing, n_groups):
         groups.order[0] = group
-        alone = groups.order[:1]
+        alone, charge = groups.order[:1], single_price(node, groups.rows[group], n_groups)
         best = _keep_best_prefix(node, groups, alone, n_groups, best, charge, sums)
     if not groups.left[0]:
         for group in range(n_groups):
@@ -136,6 +135,7 @@ def _best_prefix(
         if len(node.limits):
             is_free = direction == FREE or groups.value[order[i] + 1] == MISSING
             found = limited_gain(node, FREE if is_free else direction, found, weight, sums)
+        found = credited(node, found, rows)
         if beats(node, found, best):
             best, best_size = found, i + 1
     return best, best_size
@@ -184,7 +184,7 @@ def _try_every_subset(node: Node, groups: Groups, n_groups: int, sums: Floats) -
             group += 1
         subset ^= 1 << group
         rows, weight = _move(groups, group, 2 * (subset >> group & 1) - 1, rows, weight, sums)
-        found = gain(node, rows, weight, sums)
+        found = credited(node, gain(node, rows, weight, sums), rows)
         if beats(node, found, best):
             best, best_subset = found, subset
     for group in range(n_groups):

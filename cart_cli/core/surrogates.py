@@ -16,6 +16,7 @@ from cart_cli.core.fast.agreement import (
 )
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.sorting import sorted_entries
+from cart_cli.core.guard import RARE
 from cart_cli.core.route import Router
 from cart_cli.core.split import SplitKind, Splits, Surrogates
 from cart_cli.core.thresholds import thresholds_between
@@ -24,7 +25,6 @@ from cart_cli.core.tree import Tree
 # Under the guard, the chi-squared between a surrogate and its split must reach what the best
 # threshold of a noise column does about once in twenty times, and one more for each level.
 LEAST_CHI_SQUARED = 9
-RARE = 2  # a level of no more rows than this is evidence of nothing
 
 
 class SurrogateRules(NamedTuple):

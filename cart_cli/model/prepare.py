@@ -8,8 +8,8 @@ import numpy as np
 
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.dataset import Dataset
+from cart_cli.core.guard import RARE
 from cart_cli.core.split import Splits
-from cart_cli.core.surrogates import RARE
 from cart_cli.core.tree import Tree
 from cart_cli.data.schema import Column, Kind
 from cart_cli.model.date_parts import DAY, DatePart, Period

@@ -19,7 +19,7 @@ def test_date_parts_are_those_of_the_calendar():
         micros[:500] % 86_400_000_000 + np.arange(500) % 2
     )  # at midnight, or just before
     dates = pd.to_datetime(micros, unit="us")
-    expected = (dates.weekday, dates.month - 1, dates.day, dates.hour)
+    expected = (dates.day_of_week, dates.month - 1, dates.day, dates.hour)
     for period, parts in zip(Period, expected, strict=True):
         found = DatePart(0, period).of(np.append(micros, np.nan))
         np.testing.assert_array_equal(found, [*parts, np.nan])
@@ -28,7 +28,7 @@ def test_date_parts_are_those_of_the_calendar():
 @pytest.mark.parametrize(
     ("effect", "words"),
     [
-        (lambda at: at.weekday > 4, "weekday of at in {Sat, Sun}"),
+        (lambda at: at.day_of_week > 4, "weekday of at in {Sat, Sun}"),
         (lambda at: at.month == 12, "month of at = Dec"),
         (lambda at: at.day > 24, "day of at"),
         (lambda at: at.hour < 6, "hour of at"),

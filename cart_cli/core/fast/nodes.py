@@ -8,6 +8,7 @@ from cart_cli.arrays import Flags, Floats, Ints, spread_out
 from cart_cli.core.criteria import NO_GAIN, Node, noise_gain
 from cart_cli.core.fast.kernel import kernel
 from cart_cli.core.grow import Rules
+from cart_cli.core.guard import effective_rows
 from cart_cli.core.split import SplitKind, Splits
 from cart_cli.core.splitter import MISSING, Groups
 from cart_cli.core.thresholds import thresholds_between
@@ -23,8 +24,8 @@ class Nodes(NamedTuple):
     start: Ints  # a node's rows are numbered start:end
     end: Ints
     sums: Floats  # flat
+    squared_weights: Floats  # laid out as the sums are; all 0 if there are no weights
     weight: Floats
-    squared_weights: Floats
     impurity: Floats
     mean: Floats
     longest_step: Floats
@@ -34,24 +35,32 @@ class Nodes(NamedTuple):
     @classmethod
     def blank(cls, rules: Rules, n_sums: int, start: Ints, end: Ints) -> "Nodes":
         settled = (rules.criterion.code, rules.min_leaf, rules.guarded, n_sums, start, end)
-        figures = (np.zeros(len(start) * n_sums), *np.zeros((5, len(start))))
+        figures = (*np.zeros((2, len(start) * n_sums)), *np.zeros((4, len(start))))
         return cls._make([*settled, *figures, np.zeros(0), np.array(rules.directions, np.int64)])
 
 
 @kernel
 def describe(nodes: Nodes, node: int) -> Node:
     weight, mean, impurity = nodes.weight[node], nodes.mean[node], nodes.impurity[node]
-    effective_rows = weight * weight / nodes.squared_weights[node]
+    rows, first, end = (
+        nodes.end[node] - nodes.start[node],
+        node * nodes.n_sums,
+        (node + 1) * nodes.n_sums,
+    )
+    sums, bit_price = nodes.sums[first:end], 0.0
+    if nodes.guarded:
+        n_effective = effective_rows(rows, weight, sums, nodes.squared_weights[first:end])
+        bit_price = noise_gain(nodes.criterion, impurity, mean) / n_effective
     return Node(
         nodes.criterion,
         nodes.min_leaf,
-        nodes.end[node] - nodes.start[node],
+        rows,
         weight,
-        nodes.sums[node * nodes.n_sums : (node + 1) * nodes.n_sums],
+        sums,
         mean,
         impurity,
         nodes.longest_step[node],
-        noise_gain(nodes.criterion, impurity, mean) / effective_rows if nodes.guarded else 0.0,
+        bit_price,
         nodes.limits[2 * node : 2 * node + 2],
         nodes.directions,
     )

@@ -68,12 +68,12 @@ def summarise_nodes(rows: SortedRows, nodes: Nodes, which: Ints, classifies: boo
 @kernel
 def _summarise_classes(rows: SortedRows, nodes: Nodes, node: int, entries: Ints) -> None:
     output, amount, weights, _ = rows.targets
-    start, squared_weights, heaviest = nodes.start[node], 0.0, 0.0
+    start, heaviest = nodes.start[node], 0.0
     for i in range(len(entries)):
         source, weight = entries[i] >> RANK_SHIFT, 1.0
         if len(weights):
             weights[start + i] = weight = rows.weights[source]
-        squared_weights += weight * weight
+            nodes.squared_weights[node * nodes.n_sums + int(rows.y[source])] += weight * weight
         heaviest = max(heaviest, weight)
         if len(output):
             output[start + i], amount[start + i] = int(rows.y[source]), weight
@@ -81,7 +81,6 @@ def _summarise_classes(rows: SortedRows, nodes: Nodes, node: int, entries: Ints)
             amount[start + i] = weight * rows.y[source]
     sums = nodes.sums[node * nodes.n_sums : (node + 1) * nodes.n_sums]
     nodes.weight[node] = total = add_rows(entries, rows.targets, sums)
-    nodes.squared_weights[node] = squared_weights
     nodes.impurity[node] = class_impurity(nodes.criterion, sums, total)
     nodes.longest_step[node] = heaviest * max(sums[0], total - sums[0]) / total
 

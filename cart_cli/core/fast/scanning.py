@@ -10,6 +10,7 @@ from cart_cli.core.fast.partition import partition
 from cart_cli.core.fast.rows import SortedRows, Targets, add_rows, stretch
 from cart_cli.core.fast.screening import screen_many_sums, screen_one_sum
 from cart_cli.core.fast.sorting import RANK_SHIFT, ROW_MASK
+from cart_cli.core.guard import credited
 from cart_cli.core.monotone import FREE, limited_gain
 from cart_cli.core.splitter import MISSING, Candidate, Groups, best_split, displaces
 
@@ -139,6 +140,7 @@ def _scan_thresholds(
             if len(node.limits):
                 direction = node.directions[column] if at + 1 < n_present else FREE
                 found = limited_gain(node, direction, found, weight, sums)
+            found = credited(node, found, len(head_start) + at + 1)
             if displaces(node, found, at + 1, best.gain, best.size):
                 best = Candidate(found, column, at + 1, missing_left > 0)
     return best
