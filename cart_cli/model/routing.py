@@ -99,8 +99,8 @@ class Monitor:
         if unplaced in (0, count):
             fate = "They took the larger branch." if unplaced else "Surrogate splits placed them."
         notify(
-            f"{self._opening(feature, count)} is blank at a split where training had no blanks to "
-            f"learn from. {fate}"
+            f"{self._opening(feature, count)} is blank at a split where training had no blanks, "
+            f"or too few to learn from. {fate}"
         )
 
     def _report_levels(self, feature: int, count: int) -> None:

@@ -142,6 +142,7 @@ def test_drift_needs_no_target(cart):
     assert found[["actual", "lift", "holds"]].isna().all().all()
     assert list(found.share) == list(labelled.share)
     assert document["stability"] == whole["stability"] > 0.25
+    assert leaves_of(cart, table(1, shift=1).assign(left=""))[1] == document
 
 
 @pytest.mark.parametrize(

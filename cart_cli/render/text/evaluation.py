@@ -99,7 +99,9 @@ def evaluation_lines(model: Fitted, evaluation: "Evaluation") -> Iterator[Line]:
 def _score_lines(model: Fitted, evaluation: "Evaluation") -> Iterator[Line]:
     estimated = _estimated(model)
     rows = [headings("", "tree", "baseline", "tree's 95% interval", "estimate" * bool(estimated))]
-    for name in filter(evaluation.scores.__contains__, NAMES):
+    # Squared errors say little of counts, most of which may be 0.
+    names = [model.criterion.score] if model.criterion.of_rates else NAMES
+    for name in filter(evaluation.scores.__contains__, names):
         ours, theirs = evaluation.scores[name], evaluation.baseline[name]
         low, high = evaluation.intervals.get(name, (math.nan, math.nan))
         tree, baseline, *ends = _alike(name, ours, theirs, low, high)

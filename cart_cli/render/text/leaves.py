@@ -53,7 +53,7 @@ def _outcomes(figures: Figures, weighted: bool) -> list[_Statistic]:
     def events(leaf: LeafResult) -> Line:
         return "" if leaf.running_events is None else percent(leaf.running_events)
 
-    what = "right" if figures.classifies else "total"
+    what = "right" if figures.classifies else "events" if figures.of_rates else "total"
     what = what if figures.event is None else figures.classes[figures.event]
     size = "exposure" if figures.of_rates else "weight" if weighted else "rows"
     return [
@@ -77,7 +77,7 @@ def _result_notes(figures: Figures, by_leaf: ByLeaf) -> Iterator[str]:
     taken_out = ", with the class weights taken out" * figures.class_weighted
     ranked = f"Ranked by the predicted {figures.rate_name}{taken_out}."
     if by_leaf.overall is None:
-        yield f"{ranked} These rows have no {figures.target}, so there are no results to compare."
+        yield f"{ranked} Without values of {figures.target}, there are no results to compare."
         return
     yield f"{ranked} Over all these rows it is {figures.rate(by_leaf.overall)}."
     if figures.classifies and figures.event is None:
