@@ -156,6 +156,33 @@ class Model(Fitted):
             raise OptionError(Option(min(for_data)), " is for reading ", Option("data"), ".")
         return exported(model, format, **options)
 
+    def edit(self, data: "Source | None" = None, **options: Any) -> "Model":
+        """A changed copy, as `cart edit` makes: `cut=[7]`, `split={4: "bili<2"}`, `grow=[9]`,
+        `refit=True`, `cost={"yes": 10}`. Node numbers are those of this model."""
+        from cart_cli.model.edit import edit_model
+
+        return Model.of(edit_model(self, data, **options).model)
+
+    def splits(
+        self,
+        data: "Source",
+        *,
+        node: int = 0,
+        at: str | Sequence[str] = (),
+        weights: str | None = None,
+        **reading: Any,
+    ) -> dict[str, Any]:
+        """What `cart splits --model --json` prints: each column's best split of the node, or
+        those that `at` proposes."""
+        from cart_cli.data.options import ReadOptions
+        from cart_cli.model.rivals import Rivals
+        from cart_cli.render.text.splits import splits_document
+
+        at = [at] if isinstance(at, str) else at
+        return splits_document(
+            Rivals.at_node(self, node, data, at, weights, ReadOptions(**reading))
+        )
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file. If that fails, what was at `path` is left whole."""
         envelope.save(self, path)

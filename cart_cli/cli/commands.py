@@ -12,6 +12,7 @@ COMMANDS = {
     "show": "Print a tree, its rules, its importances or its pruning.",
     "evaluate": "Score a tree on rows whose answers are known.",
     "splits": "Rank each column's best split, or score one of your own.",
+    "edit": "Cut, split, regrow or refit a tree by hand.",
     "export": "Write a tree as SQL, Python, JSON, a picture or a page.",
 }
 

@@ -1,6 +1,7 @@
 """`cart splits`"""
 
-from typing import Any
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,9 +12,16 @@ from cart_cli.cli.options import (
     criterion_option,
     data_source,
     json_option,
+    open_model,
     reading_options,
 )
 from cart_cli.cli.output import VIEW, check_output, print_json
+from cart_cli.errors import OptionError
+from cart_cli.phrases import Option
+
+if TYPE_CHECKING:
+    from cart_cli.data.options import Source
+    from cart_cli.model.rivals import Rivals
 
 
 @click.command(cls=SectionedCommand)
@@ -24,12 +32,13 @@ from cart_cli.cli.output import VIEW, check_output, print_json
     multiple=True,
     help="Score this split instead. Also <=, >, >=, and = or != for a level. Repeatable.",
 )
+@click.option("--model", metavar="MODEL", type=FILE, help="Use its target, columns and settings.")
+@click.option("--node", metavar="ID", type=int, help="Use only the rows at this node of the model.")
 @criterion_option
 @click.option(
     "--min-leaf",
     metavar="N",
     type=click.IntRange(1),
-    default=1,
     help="At least N rows on each side of a best split.",
 )
 @click.option("--weights", metavar="COL", help="The column that holds each row's weight.")
@@ -39,8 +48,8 @@ from cart_cli.cli.output import VIEW, check_output, print_json
 def splits(
     data: tuple[str, ...],
     at: tuple[str, ...],
-    criterion: str | None,
-    min_leaf: int,
+    model: str | None,
+    node: int | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -50,26 +59,44 @@ def splits(
     Example:
       cart splits iris.csv --target Species
       cart splits iris.csv --target Species --criterion entropy --at 'Petal.Width<1.5'
+      cart splits iris.csv --model model.pkl --node 2
     """
-    check_output(None, data, VIEW)
-    source = data_source(data)
+    if model is None and node is not None:
+        raise OptionError(Option("node"), " needs ", Option("model"), ".")
+    if model is None and options["target"] is None:
+        raise click.UsageError("Missing option '--target', or '--model'.")
+    check_output(None, [*data, model], VIEW)
+    source = data_source(data, model)
 
-    from cart_cli.data.training_table import read_training
-    from cart_cli.model.proposals import read_proposal
-    from cart_cli.model.request import Request
     from cart_cli.model.rivals import Rivals
     from cart_cli.render.terminal import print_lines
     from cart_cli.render.text import splits as render
 
-    _, roles, reading, *_ = Request.of(source, criterion=criterion, **options)
-    table = read_training(source, roles, reading)
-    rivals = Rivals(table, criterion, min_leaf)
-    proposals = [read_proposal(text, table, reading) for text in at]
-    if proposals and as_json:
-        print_json(render.working_document(rivals, proposals))
-    elif proposals:
-        print_lines(render.working_lines(rivals, proposals))
-    elif as_json:
-        print_json(render.ranking_document(rivals))
+    if model is None:
+        rivals = Rivals.at_root(source, at, **options)
     else:
-        print_lines(render.ranking_lines(rivals))
+        rivals = _at_node(model, node or 0, source, at, options)
+    if as_json:
+        print_json(render.splits_document(rivals))
+    else:
+        print_lines(render.working_lines(rivals) if at else render.ranking_lines(rivals))
+
+
+def _at_node(
+    path: str, node: int, source: "Source", at: tuple[str, ...], options: dict[str, Any]
+) -> "Rivals":
+    from cart_cli.data.options import ReadOptions
+    from cart_cli.model.rivals import Rivals
+
+    model, weights = open_model(path), options.pop("weights")
+    reading = ReadOptions(**{field.name: options.pop(field.name) for field in fields(ReadOptions)})
+    for name, value in options.items():
+        if value and (name, value) != ("target", model.target.name):
+            raise OptionError(
+                Option(name), " cannot apply with ", Option("model"), ", which settles that."
+            )
+    return Rivals.at_node(model, node, source, at, weights, reading)
+
+
+# A model names its own target.
+next(option for option in splits.params if option.name == "target").required = False

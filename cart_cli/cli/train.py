@@ -62,6 +62,13 @@ def _class_weight(
 @growth("--min-split", metavar="N", type=int, help="Split only nodes of N rows or more.")
 @growth("--min-gain", metavar="X", type=float, help="Split only for a gain of X or more.")
 @growth("--min-impurity", metavar="X", type=float, help="Leave nodes purer than X unsplit.")
+@growth("--first", metavar="'COL<VALUE'", help="Split the root so, and keep that split.")
+@growth(
+    "--monotone",
+    metavar="COL=up|down",
+    multiple=True,
+    help="The prediction never falls, or never rises, as this column grows. Repeatable.",
+)
 @pruning(
     "--prune",
     metavar="auto|none|CP",

@@ -11,6 +11,7 @@ from cart_cli.data.training_table import TrainingTable
 from cart_cli.model.copies import feature_hashes, scrambled
 from cart_cli.model.outline import Outline, empty_dataset, filled
 from cart_cli.model.prepare import Preparation
+from cart_cli.model.settings import Settings
 
 CELLS_SAMPLED = 2_000_000
 
@@ -25,13 +26,13 @@ class Findings(NamedTuple):
         return [Bins.of(*column, n_bins) for column in columns]
 
 
-def survey(table: TrainingTable, date_parts: bool, n_bins: int) -> Findings:
+def survey(table: TrainingTable, settings: Settings, n_bins: int) -> Findings:
     cluster, n_cells = table.executor, sum(table.partition_rows) * len(table.features)
     parts = cluster.map(
         examine,
         table.partitions,
         empty=empty_dataset(table.features, table.target),
-        preparation=Preparation.of(table.features, date_parts, {}, None),
+        preparation=Preparation.of(table.features, settings, {}, None),
         n_bins=n_bins,
         share=CELLS_SAMPLED / n_cells,
     )

@@ -24,6 +24,7 @@ REFUSED: dict[str, tuple[Callable[[Request], bool], str]] = {
     "folds": (lambda asked: asked.settings.folds is not None, _ONE_SHARE),
     "validation": (lambda asked: asked.validation is not None, _ONE_SHARE),
     "time": (lambda asked: asked.roles.time is not None, "which holds rows out at random"),
+    "first": (lambda asked: asked.settings.first is not None, "which can cut only between bins"),
     "jobs": (
         lambda asked: asked.settings.jobs is not None and asked.cluster != "local",
         "at a scheduler, where every worker takes part",
@@ -42,7 +43,7 @@ def train_on_cluster(request: Request) -> Training:
     source = shared_paths(request.source)  # before any worker starts
     with connected(str(request.cluster), settings.jobs) as cluster:
         table = read_training(source, request.roles, request.reading, cluster)
-        findings = survey(table, settings.date_parts, int(n_bins))
+        findings = survey(table, settings, int(n_bins))
         plan = Plan.of(settings, findings.outline.n_rows, len(table.target.levels), False)
         setup = Setup.of(table, plan, findings.outline)
         store = ClusterStore(setup, findings, int(n_bins), request.roles.independent)

@@ -76,7 +76,7 @@ class Subtrees:
         self._guarded, self._bounds, self._engine = rules.guarded, bounds, engine
 
     @cached_property
-    def _collapse(self) -> Floats:
+    def collapse(self) -> Floats:
         tree = self.tree
         if tree.n_leaves == 1:
             return np.zeros(1)
@@ -85,7 +85,7 @@ class Subtrees:
 
     def at(self, complexity: float | None, strength: float) -> Tree:
         """With no complexity, the whole tree."""
-        tree = self.tree if complexity is None else prune(self.tree, self._collapse, complexity)
+        tree = self.tree if complexity is None else prune(self.tree, self.collapse, complexity)
         return tree._replace(predicted=self._predict(tree, strength))
 
     def _predict(self, tree: Tree, strength: float) -> Floats:
@@ -104,7 +104,7 @@ class Subtrees:
         weight, sums = tally.weight.copy(), tally.sums.copy()
         for totals in (weight, sums):
             self._engine.run(add_up, tree.right, totals.ravel())
-        end = np.searchsorted(-complexities, -self._collapse, side="right")
+        end = np.searchsorted(-complexities, -self.collapse, side="right")
         start = end[tree.parents()]
         start[0] = 0
         nodes = np.flatnonzero(start < end)

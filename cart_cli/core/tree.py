@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cart_cli.arrays import Flags, Floats, Ints
-from cart_cli.core.split import LEAF, NO_SURROGATES, Splits, Surrogates
+from cart_cli.core.split import LEAF, NO_SURROGATES, SplitKind, Splits, Surrogates
 
 __all__ = ["LEAF", "Summary", "Tree"]
 
@@ -86,10 +86,11 @@ class Tree(NamedTuple):
 
     def with_default_sides(self) -> "Tree":
         """What training did not see at a split goes to the heavier child, or else the left.
-        A forced split keeps the sides that it was given."""
+        Levels that a person did not name keep the side that they were given."""
         larger = self.larger_left()
-        default_left = np.where(self.forced | self.pooled, self.default_left, larger)
-        missing_left = np.where(self.saw_missing | self.forced, self.missing_left, larger)
+        named = self.forced & (self.kind == SplitKind.SUBSET)
+        default_left = np.where(named | self.pooled, self.default_left, larger)
+        missing_left = np.where(self.saw_missing, self.missing_left, larger)
         return self._replace(default_left=default_left, missing_left=missing_left)
 
     def with_empty_nodes_filled(self) -> "Tree":
@@ -107,6 +108,12 @@ class Tree(NamedTuple):
         parents = np.zeros(self.n_nodes, np.int64)
         parents[inner + 1] = parents[self.right[inner]] = inner
         return parents
+
+    def last_below(self, node: int) -> int:
+        """A subtree is the run of nodes from its top to this one."""
+        while self.right[node] != LEAF:
+            node = int(self.right[node])
+        return node
 
     def depths(self) -> Ints:
         return self.sum_along_paths(np.minimum(np.arange(self.n_nodes), 1))

@@ -30,10 +30,12 @@ def with_surrogates(tree: Tree, store: Store, setup: Setup) -> Tree:
     if doubtful.any():
         doubtful &= store.rows.total(partial(Blanks.of, tree)).by_node < FEWEST_BLANKS
     sources = preparation.sources(len(setup.table.features))
+    monotone = np.flatnonzero(growth.directions).tolist()
     rules = SurrogateRules(
         setup.plan.n_surrogates,
         growth.guarded or setup.plan.settings.surrogates is None,
-        lambda column, others: sources[others] != sources[column],  # those are blank together
+        # A date and its parts are blank together. A monotone column would steer a blank any way.
+        lambda column, others: (sources[others] != sources[column]) & (column not in monotone),
     )
     visits = tree.rows[tree.inner()].sum() * len(sources)
     sample = store.sample(min(1, MOST_ROWS / tree.rows[0], MOST_WORK / visits))

@@ -1,14 +1,16 @@
 """Training on one machine, with every row in memory."""
 
+import copy
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from cart_cli.arrays import Flags, Ints
-from cart_cli.core.dataset import Dataset
+from cart_cli.core.dataset import Dataset, joined
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.frontier import SortedFrontier
 from cart_cli.core.fast.sorting import entries_of, sorted_entries
@@ -21,6 +23,8 @@ from cart_cli.model import folds
 from cart_cli.model.copies import Identities, announce_copies
 from cart_cli.model.outline import Outline, empty_dataset, filled
 from cart_cli.model.plan import Plan
+from cart_cli.model.prepare import columns_to_split
+from cart_cli.model.proposals import Proposal, read_proposal
 from cart_cli.model.request import Request
 from cart_cli.model.setup import Setup
 from cart_cli.model.store import Fold, Folds, Sums, added
@@ -28,16 +32,21 @@ from cart_cli.model.train import Training, train
 
 
 def train_in_memory(request: Request) -> Training:
-    table = read_training(
-        request.source, request.roles, request.reading, InProcess(request.settings.jobs)
-    )
-    given = filled(empty_dataset(table.features, table.target), *table.joined())
-    table.partitions.clear()
+    table, given = read_rows(request)
     validation = _read_validation(request, table)
     if request.progress:
         request.progress(0.0)
     store = MemoryStore(table, given, request, validation)
     return train(store, store.setup, request.progress)
+
+
+def read_rows(request: Request) -> tuple[TrainingTable, Dataset]:
+    table = read_training(
+        request.source, request.roles, request.reading, InProcess(request.settings.jobs)
+    )
+    given = filled(empty_dataset(table.features, table.target), *table.joined())
+    table.partitions.clear()
+    return table, given
 
 
 def _read_validation(request: Request, table: TrainingTable) -> Dataset | None:
@@ -52,9 +61,17 @@ def _read_validation(request: Request, table: TrainingTable) -> Dataset | None:
         weights_optional=True,
         jobs=request.settings.jobs,
         exposure=table.role_names.get("exposure"),
+        counts=request.roles.nonnegative_target,
     )
     roles = {"weight": rows.weights, "exposure": rows.exposure}
     return filled(empty_dataset(table.features, table.target), rows.values, rows.y, roles)
+
+
+def _read_first(table: TrainingTable, request: Request) -> Proposal | None:
+    if (condition := request.settings.first) is None:
+        return None
+    columns = columns_to_split(table.features, request.settings)
+    return read_proposal(condition, columns, request.reading, table.left_out)
 
 
 class SomeRows(NamedTuple):
@@ -66,31 +83,49 @@ class SomeRows(NamedTuple):
 
 
 class MemoryStore:
-    """All the trees of a run share one sort."""
+    """All the trees of a run share one sort. `spared` is that of `Preparation`."""
 
     def __init__(
-        self, table: TrainingTable, given: Dataset, request: Request, validation: Dataset | None
+        self,
+        table: TrainingTable,
+        given: Dataset,
+        request: Request,
+        validation: Dataset | None,
+        spared: Sequence[tuple[int, int]] = (),
     ) -> None:
         plan = Plan.of(request.settings, len(given.y), given.n_classes, validation is not None)
-        self._plan, self._request, dataset = plan, request, given
+        self._request, dataset = request, given
         self._identities = Identities(given, request.roles.independent)
         if (plan.rules.guarded or plan.validates) and self._identities.n_copies:
             announce_copies(self._identities.n_copies / len(given.y))
             if plan.rules.guarded:
                 dataset, self._identities = self._identities.merged()
-        self.setup = Setup.of(table, plan, Outline.of(dataset))
+        first = _read_first(table, request)
+        self.setup = Setup.of(table, plan, Outline.of(dataset), first.levels if first else spared)
         prepared = self.setup.preparation.apply
-        self._dataset = prepared(dataset)
+        self.dataset = prepared(dataset)
+        if first:
+            split, plan = first.as_split(self.dataset, plan.rules.criterion), self.setup.plan
+            self.setup = self.setup._replace(
+                plan=replace(plan, rules=plan.rules._replace(first=split))
+            )
         self._entries: Ints | None = None
-        self.rows = SomeRows(self._dataset)
+        self.rows = SomeRows(self.dataset)
         self.with_copies = None if dataset is given else SomeRows(prepared(given))
         self.folds = self._folds(validation and prepared(validation))
         n_trees = 1 + sum(fold.training is not None for fold in self.folds.each)
-        work = n_trees * self._dataset.work(plan.rules.likely_depth(len(dataset.y)))
+        work = n_trees * self.dataset.work(plan.rules.likely_depth(len(dataset.y)))
         self._engine = Engine.for_work(work, plan.settings.jobs)
 
+    def narrowed(self, rows: Ints) -> "MemoryStore":
+        """For growing from only these rows, without validation."""
+        part = copy.copy(self)
+        part.dataset = joined(self.dataset.take(rows))
+        part.rows, part._identities = SomeRows(part.dataset), Identities(part.dataset, True)
+        return part
+
     def frontier(self, rules: Rules, rows: Ints | None) -> SortedFrontier:
-        dataset, engine = self._dataset, self._engine
+        dataset, engine = self.dataset, self._engine
         entries = sorted_entries(dataset, engine) if self._entries is None else self._entries
         self._entries = None if rows is None else entries  # growing from all rows uses them up
         some = entries if rows is None else entries_of(entries, rows, engine)
@@ -100,20 +135,20 @@ class MemoryStore:
         return self._engine
 
     def rules_to_try(self) -> list[Rules]:
-        return [self._plan.rules]
+        return [self.setup.plan.rules]
 
     def sample(self, share: float) -> Dataset:
         if share >= 1:
-            return self._dataset
-        return self._dataset.take(np.flatnonzero(self._identities.draws < share))
+            return self.dataset
+        return self.dataset.take(np.flatnonzero(self._identities.draws < share))
 
     def latest(self, column: int) -> Fold | None:
-        times = self._dataset.values[column]
+        times = self.dataset.values[column]
         pairs = list(folds.forward_folds(times, 1, folds.LATEST_SHARE))
         return self._as_folds(pairs, folds.periods(times, pairs[0][1]))[0] if pairs else None
 
     def _folds(self, validation: Dataset | None) -> Folds:
-        plan, roles = self._plan, self._dataset.roles
+        plan, roles = self.setup.plan, self.dataset.roles
         if not plan.validates:
             return Folds([])
         if validation is not None:
@@ -127,7 +162,7 @@ class MemoryStore:
         return Folds(self._as_folds(folds.random_folds(self._places, plan.n_folds), self._places))
 
     def _forward_folds(self) -> Folds:
-        times, n_folds = self._dataset.roles["time"], self._plan.n_folds
+        times, n_folds = self.dataset.roles["time"], self.setup.plan.n_folds
         pairs = list(folds.forward_folds(times, n_folds, folds.FORWARD_SHARE))
         if self._request.roles.group is not None:  # later rows, and of other groups too
             apart = list(folds.random_folds(self._places, n_folds))
@@ -139,12 +174,12 @@ class MemoryStore:
 
     @cached_property
     def _places(self) -> Ints:
-        return folds.deal(self._dataset, self._identities.units, self._plan.settings.seed)
+        return folds.deal(self.dataset, self._identities.units, self.setup.plan.settings.seed)
 
     def _as_folds(
         self, pairs: Iterable[tuple[Flags, Flags]], buckets: Ints, dataset: Dataset | None = None
     ) -> list[Fold]:
-        dataset = dataset or self._dataset
+        dataset = dataset or self.dataset
         dataset = dataset._replace(roles={**dataset.roles, "bucket": buckets % folds.BUCKETS / 1})
         return [
             Fold(np.flatnonzero(training), [SomeRows(dataset, np.flatnonzero(held_out))])

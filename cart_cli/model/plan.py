@@ -1,7 +1,7 @@
 """Settles what the settings left open, now that the data is known."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -69,6 +69,24 @@ class Plan:
     def n_surrogates(self) -> int:
         asked = self.settings.surrogates
         return SURROGATES * (self.settings.prune == "auto") if asked is None else asked
+
+    def settled(self, complexity: float | None, strength: float) -> Settings:
+        """For `Record.settled`."""
+        return replace(
+            self.settings,
+            criterion=self.rules.criterion.name,
+            min_split=self.rules.min_split,
+            prune="none" if complexity is None else complexity,
+            guard=self.rules.guarded,
+            shrink=strength,
+            surrogates=self.n_surrogates,
+            positive=self.settings.monotone and self.settings.positive,
+            folds=None,
+            first=None,
+            cost=None,
+            cutoff=None,
+            jobs=None,
+        )
 
     def options(self, complexity: float, strength: float) -> str:
         """What to add to the same command to get this subtree without validation."""

@@ -1,7 +1,6 @@
 """The rows as a tree is grown on them: with date parts, pools of rare levels and class weights."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,23 +10,32 @@ from cart_cli.core.dataset import Dataset
 from cart_cli.core.guard import RARE
 from cart_cli.core.split import Splits
 from cart_cli.core.tree import Tree
+from cart_cli.data.names import Names
 from cart_cli.data.schema import Column, Kind
 from cart_cli.model.date_parts import DAY, DatePart, Period
-from cart_cli.model.fitted import Fitted
+from cart_cli.model.settings import Settings
 from cart_cli.model.weighting import class_weighted
 
 FEWEST_LEVELS_IN_A_POOL = 3
 
 
-def date_parts_of(features: Sequence[Column]) -> tuple[DatePart, ...]:
-    names = {column.name for column in features}
+def date_parts_of(features: Sequence[Column], settings: Settings) -> tuple[DatePart, ...]:
+    """A monotone date has none, since they come round again."""
+    names = Names([column.name for column in features])
+    monotone = {index for typed in settings.monotone or () for index in names.matches(typed)}
     return tuple(
         part
         for index, column in enumerate(features)
+        if settings.date_parts and index not in monotone
         for part in (DatePart(index, period) for period in Period if column.kind is Kind.DATE)
         if (part.period is not Period.HOUR or column.step < DAY)
-        and part.column(column).name not in names
+        and part.column(column).name not in names.names
     )
+
+
+def columns_to_split(features: Sequence[Column], settings: Settings) -> tuple[Column, ...]:
+    parts = date_parts_of(features, settings)
+    return (*features, *(part.column(features[part.source]) for part in parts))
 
 
 class Preparation(NamedTuple):
@@ -40,14 +48,19 @@ class Preparation(NamedTuple):
     def of(
         cls,
         features: Sequence[Column],
-        date_parts: bool,
+        settings: Settings,
         level_rows: Mapping[int, Ints],
         factors: Floats | None,
+        spared: Iterable[tuple[int, int]] = (),
     ) -> "Preparation":
-        """`level_rows` has the rows of each level, in the columns whose rare levels to pool."""
+        """`level_rows` has the rows of each level, in the columns whose rare levels to pool.
+        `spared` has the column and level of each that some split must name all the same."""
         rare = {column: rows <= RARE for column, rows in level_rows.items()}
+        for column, level in spared:
+            if column in rare:
+                rare[column][level] = False
         pools = {at: pool for at, pool in rare.items() if pool.sum() >= FEWEST_LEVELS_IN_A_POOL}
-        return cls(date_parts_of(features) if date_parts else (), pools, factors)
+        return cls(date_parts_of(features, settings), pools, factors)
 
     def apply(self, dataset: Dataset) -> Dataset:
         values = list(dataset.values)
@@ -82,17 +95,6 @@ class Preparation(NamedTuple):
         start = np.append(0, (~is_pool).cumsum())[splits.level_start]
         level, left = splits.level[~is_pool], splits.level_left[~is_pool]
         return splits._replace(level_start=start, level=level, level_left=left), is_pool
-
-
-def with_needed_date_parts(model: Fitted) -> Fitted:
-    tree, surrogates, n_features = model.tree, model.tree.surrogates, len(model.features)
-    tested = np.append(tree.column, surrogates.splits.column)
-    needed, place = np.unique(tested[tested >= n_features], return_inverse=True)
-    tested[tested >= n_features] = n_features + place
-    own, others = np.split(tested, [tree.n_nodes])
-    surrogates = surrogates._replace(splits=surrogates.splits._replace(column=others))
-    derived = tuple(model.derived[column - n_features] for column in needed)
-    return replace(model, tree=tree._replace(column=own, surrogates=surrogates), derived=derived)
 
 
 def _pooled(levels: Floats, pool: Flags) -> Floats:

@@ -77,6 +77,10 @@ class Record:
     roles: dict[str, str] = field(default_factory=dict)  # the column of each, such as "weight"
     decisions: Decisions = field(default_factory=Decisions)
     ranges: dict[str, Range] = field(default_factory=dict)  # of the numbers that the tree reads
+    # `settings` with all that training chose: these grow the same tree with no validation.
+    settled: Settings | None = None
+    merged_copies: bool = False  # whether copies of a row were grown on as one, heavier row
+    edited: bool = False
 
     @property
     def has_weights(self) -> bool:

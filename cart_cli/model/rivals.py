@@ -1,21 +1,30 @@
-"""The first split on its own: each column's best, or one that a user proposes."""
+"""The split of one node on its own: each column's best, or one that a person proposes."""
 
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from cart_cli.arrays import Flags, Floats
-from cart_cli.core.criteria import CRITERIA, usual_criterion
+from cart_cli.arrays import Flags
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.frontier import SortedFrontier
 from cart_cli.core.fast.sorting import sorted_entries
 from cart_cli.core.grow import Rules, grow
 from cart_cli.core.prune import split_gains
-from cart_cli.core.tree import Tree
+from cart_cli.core.refit import Moments, with_moments
+from cart_cli.core.split import LEAF, Split, Splits
+from cart_cli.core.tree import Summary, Tree
+from cart_cli.data.options import ReadOptions, Source
 from cart_cli.data.schema import Column
-from cart_cli.data.training_table import TrainingTable
-from cart_cli.model.outline import Outline, empty_dataset, filled
-from cart_cli.model.proposals import Proposal
+from cart_cli.model.edit import check_node
+from cart_cli.model.fitted import Fitted
+from cart_cli.model.memory import MemoryStore, read_rows
+from cart_cli.model.prepare import columns_to_split
+from cart_cli.model.proposals import Proposal, read_proposal
+from cart_cli.model.reopen import Reopened
+from cart_cli.model.request import Request
 
 # Gains that agree to this many decimals, as shares of the impurity, are ranked as a tie.
 TIE_DECIMALS = 10
@@ -23,7 +32,7 @@ TIE_DECIMALS = 10
 
 class Rival(NamedTuple):
     column: Column
-    stump: Tree  # the root and its two sides, or the root alone if nothing divides it
+    stump: Tree  # the node and its two sides, or the node alone if nothing divides it
 
     @property
     def divides(self) -> bool:
@@ -38,49 +47,98 @@ class Rival(NamedTuple):
     def gain(self) -> float:
         return self.share * float(self.stump.impurity[0])
 
+    def is_like(self, other: "Rival | None") -> bool:
+        if other is None or self.column.name != other.column.name:
+            return False
+        same_sizes = sorted(self.stump.rows) == sorted(other.stump.rows)
+        return same_sizes and not round(self.share - other.share, TIE_DECIMALS)
+
 
 class Rivals:
-    """Runs the search that training runs at the root, on one column at a time."""
+    """Runs the search that training runs at a node, on one column at a time."""
 
-    def __init__(self, data: TrainingTable, criterion: str | None, min_leaf: int = 1) -> None:
-        self.rows = data.joined()
-        values, y, roles = self.rows
-        self.data, self.min_leaf = data, min(min_leaf, len(y))
-        self.criterion = (
-            CRITERIA[criterion] if criterion else usual_criterion(bool(data.target.levels), False)
-        )
-        self._dataset = filled(empty_dataset(data.features, data.target), values, y, roles)
-        Outline.of(self._dataset).check_magnitudes(data.target)
-        self._engine = Engine.for_work(len(y) * len(values) * 3, None)
-        self.root = self._stump(np.zeros(len(y)))
+    def __init__(
+        self,
+        store: MemoryStore,
+        rules: Rules,
+        proposals: Sequence[Proposal],
+        model: Fitted | None = None,
+        node: int = 0,
+    ) -> None:
+        self.proposals, self.model, self.node, self.rules = proposals, model, node, rules
+        self.table = store.setup.table
+        self.columns = columns_to_split(self.table.features, store.setup.plan.settings)
+        self.dataset, self._preparation = store.dataset, store.setup.preparation
+        self._engine = Engine.for_work(len(self.dataset.y) * len(self.columns) * 3, None)
+        self.root = self._parted(np.ones(len(self.dataset.y), np.bool_))
+
+    @classmethod
+    def at_root(cls, source: Source, conditions: Sequence[str], **options: object) -> "Rivals":
+        """`options` are those of `train`."""
+        request = Request.of(source, prune="none", **options)
+        table, rows = read_rows(request)
+        store = MemoryStore(table, rows, request, None)
+        columns, reading = columns_to_split(table.features, request.settings), request.reading
+        proposals = [read_proposal(text, columns, reading, table.left_out) for text in conditions]
+        return cls(store, store.setup.plan.rules, proposals)
+
+    @classmethod
+    def at_node(
+        cls,
+        model: Fitted,
+        node: int,
+        source: Source,
+        conditions: Sequence[str],
+        weights: str | None,
+        options: ReadOptions,
+    ) -> "Rivals":
+        node = check_node(model.tree, node, "node")
+        every_row = replace(model, record=replace(model.record, merged_copies=False))
+        opened = Reopened(every_row, source, options, weights, conditions)
+        store, rules = opened.at(opened.model.tree, node, f"node {node}")
+        return cls(store, rules, [opened.proposals[c] for c in conditions], opened.model, node)
+
+    @property
+    def own(self) -> Rival | None:
+        """The model's split of the node, if it has one."""
+        if self.model is None or (tree := self.model.tree).column[self.node] == LEAF:
+            return None
+        nodes = np.array([self.node, self.node + 1, tree.right[self.node]])
+        summary = Summary._make(getattr(tree, name)[nodes] for name in Summary._fields)
+        stump = Tree.of(tree.splits.or_leaves(np.array([self.node, LEAF, LEAF])), summary)
+        return Rival(self.columns[stump.column[0]], stump._replace(pooled=tree.pooled[nodes]))
 
     def best(self, index: int) -> Rival:
-        column = self.data.features[index]
-        values = self.rows.values[index]
-        return Rival(column, self._stump(values, len(column.levels), column.step, self.min_leaf))
+        dataset, one, engine = self.dataset, slice(index, index + 1), self._engine
+        dataset = dataset._replace(
+            values=dataset.values[one], n_levels=dataset.n_levels[one], steps=dataset.steps[one]
+        )
+        rules = Rules(self.rules.criterion, self.rules.guarded, 1, min_leaf=self.rules.min_leaf)
+        rules = rules._replace(min_gain=-sys.float_info.max)  # the guard may charge it all and more
+        rules = rules._replace(directions=self.rules.directions[one], limits=self.rules.limits)
+        stump = grow(SortedFrontier(dataset, sorted_entries(dataset, engine), rules, engine), rules)
+        stump.column[stump.inner()] = index
+        return Rival(self.columns[index], self._preparation.without_pools(stump))
 
     def ranked(self) -> list[Rival]:
-        """Each column's best split, best first. As in training, a tie goes to the first column."""
-        splits = map(self.best, range(len(self.data.features)))
+        """Each column's best split and the model's own, best first. As in training, a tie goes
+        to the first column."""
+        splits, own = list(map(self.best, range(len(self.columns)))), self.own
+        if own and not any(map(own.is_like, splits)):
+            splits.append(own)
         return sorted(splits, key=lambda split: -round(split.share, TIE_DECIMALS))
 
     def scored(self, proposal: Proposal) -> tuple[Rival, bool | None]:
         """The split, and whether missing cells do better to pass it, if that arises."""
-        cells = self.rows.values[proposal.column]
-        passes, missing = proposal.passes(cells), np.isnan(cells)
-        without = self._forced(proposal.column, passes)
-        if not (proposal.values and missing.any()):
-            return without, None
-        joined = self._forced(proposal.column, passes | missing)
-        better = round(joined.share - without.share, TIE_DECIMALS) > 0
-        return joined if better else without, better
+        cells = self.dataset.values[proposal.place]
+        takes_blanks = proposal.takes_blanks(self.dataset, self.rules.criterion)
+        passes = proposal.passes(cells) | (np.isnan(cells) & bool(takes_blanks))
+        return Rival(proposal.column, self._parted(passes)), takes_blanks
 
-    def _forced(self, index: int, passes: Flags) -> Rival:
-        """A column of 0 for a pass and 1 for a fail leaves the search only one split to find."""
-        return Rival(self.data.features[index], self._stump(np.where(passes, 0.0, 1.0)))
-
-    def _stump(self, values: Floats, n_levels: int = 0, step: int = 0, min_leaf: int = 1) -> Tree:
-        levels, steps = np.array([n_levels], np.int64), np.array([step], np.float64)
-        dataset = self._dataset._replace(values=[values], n_levels=levels, steps=steps)
-        rules, engine = Rules(self.criterion, max_depth=1, min_leaf=min_leaf), self._engine
-        return grow(SortedFrontier(dataset, sorted_entries(dataset, engine), rules, engine), rules)
+    def _parted(self, passes: Flags) -> Tree:
+        """A stump with the figures of all the rows, those that pass, and the rest."""
+        criterion = self.rules.criterion
+        sides = Moments.of(np.where(passes, 1, 2), 3, self.dataset, criterion)
+        stump = Tree.of(Splits.of([Split(0), Split(), Split()]), sides.summary(criterion))
+        stump = with_moments(stump, sides, criterion)
+        return stump.keeping(np.full(3, stump.rows.all()))

@@ -1,6 +1,7 @@
 """The choices that shape a tree, checked once for the command line and the Python API alike."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
@@ -20,6 +21,7 @@ _WHOLE_FROM = {
     "surrogates": 0,
     "jobs": 1,
 }
+_WAY = re.compile(r"(.+?)= *(up|down) *(?:,|$)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Settings:
     seed: int = 0
     date_parts: bool = True
     surrogates: int | None = None
+    first: str | None = None  # a condition
+    monotone: Mapping[str, str] | None = None  # "up" or "down" by column; or texts like "debt=up"
     class_weight: str | Mapping[str, float] | None = None
     # As given. `Decisions` checks them against the classes, and a model keeps that form.
     cost: Mapping[Any, float] | None = None
@@ -62,6 +66,8 @@ class Settings:
                 raise _refusal(name, "a number, 0 or more", value)
         if self.prune not in ("auto", "none") and not _is_amount(self.prune):
             raise _refusal("prune", "auto, none or a complexity such as 0.01", self.prune)
+        self._check_first()
+        object.__setattr__(self, "monotone", _ways(self.monotone or ()) or None)
         if isinstance(self.class_weight, Mapping):
             for weight in self.class_weight.values():
                 if not _is_amount(weight) or weight == 0:
@@ -71,9 +77,31 @@ class Settings:
         elif self.class_weight not in (None, "balanced"):
             raise _refusal("class_weight", "balanced or LABEL=WEIGHT,...", self.class_weight)
 
+    def _check_first(self) -> None:
+        if self.first is None:
+            return
+        if not isinstance(self.first, str):
+            raise _refusal("first", "a condition such as 'age<65'", self.first)
+        for name, least in (("max_depth", 0), ("max_leaves", 1)):
+            if getattr(self, name) == least:
+                raise OptionError(Option(name, least), " leaves no room for ", Option("first"), ".")
+
     def changed(self) -> list[str]:
         """The names of those that are not at their defaults."""
         return [field.name for field in fields(self) if getattr(self, field.name) != field.default]
+
+
+def _ways(given: Any) -> dict[str, str]:
+    if isinstance(given, Mapping):
+        given = [f"{column}={way}" for column, way in given.items()]
+    ways: dict[str, str] = {}
+    for text in given if isinstance(given, list | tuple) else [given]:
+        if not (isinstance(text, str) and text) or _WAY.sub("", text):
+            raise _refusal("monotone", "COL=up or COL=down", text)
+        for column, way in _WAY.findall(text):
+            if ways.setdefault(column.strip(), way.lower()) != way.lower():
+                raise OptionError(Option("monotone"), f" has {column!r} both up and down.")
+    return ways
 
 
 def _is_amount(value: object) -> bool:

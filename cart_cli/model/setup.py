@@ -1,5 +1,6 @@
 """All that is settled between reading the rows and growing a tree from them."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from cart_cli.data.names import shown
 from cart_cli.data.training_table import TrainingTable
 from cart_cli.errors import DataError
 from cart_cli.model.decisions import Decisions
+from cart_cli.model.directions import with_directions
 from cart_cli.model.outline import Outline
 from cart_cli.model.plan import Plan
 from cart_cli.model.prepare import Preparation
@@ -22,7 +24,13 @@ class Setup(NamedTuple):
     decisions: Decisions
 
     @classmethod
-    def of(cls, table: TrainingTable, plan: Plan, outline: Outline) -> "Setup":
+    def of(
+        cls,
+        table: TrainingTable,
+        plan: Plan,
+        outline: Outline,
+        spared: Iterable[tuple[int, int]] = (),
+    ) -> "Setup":
         settings, target = plan.settings, table.target
         factors = class_factors(settings.class_weight, target, outline.totals)
         outline.check_magnitudes(target, factors)
@@ -31,8 +39,10 @@ class Setup(NamedTuple):
                 f"{shown(target.name)} is 0 in every row: there are no events to count."
             )
         level_rows = outline.level_rows if plan.rules.guarded else {}
-        preparation = Preparation.of(table.features, settings.date_parts, level_rows, factors)
+        preparation = Preparation.of(table.features, settings, level_rows, factors, spared)
         decisions = Decisions().changed(target, settings.cost, settings.cutoff, settings.positive)
+        event = decisions.event(outline.totals)
+        plan = with_directions(plan, table, len(preparation.derived), event)
         return cls(table, plan, outline, preparation, decisions)
 
     @property

@@ -11,6 +11,7 @@ from cart_cli.core.tree import Tree
 from cart_cli.model.choose import Choice, choose, scores_with_size, unbiased_choices
 from cart_cli.model.plan import Plan
 from cart_cli.model.record import PruningStep
+from cart_cli.model.settings import Settings
 from cart_cli.model.store import RowSet
 from cart_cli.model.validate import Trial
 
@@ -24,6 +25,7 @@ class Sized(NamedTuple):
     shrink: float
     steps: tuple[PruningStep, ...]
     tested: Sequence[tuple[Tree, RowSet]]  # held-out rows, and the tree that stands in for it
+    settled: Settings
 
 
 def size(subtrees: Subtrees, plan: Plan, trials: Sequence[Trial], mean_exposure: float) -> Sized:
@@ -39,7 +41,8 @@ def size(subtrees: Subtrees, plan: Plan, trials: Sequence[Trial], mean_exposure:
         training = subtrees.losses(own_rows, plan.strengths, complexities)
         chosen = Choice(0, int(np.flatnonzero(complexities == complexity)[0]))
         steps = _steps(plan, complexities, training, None, training.loss, chosen)
-    return Sized(subtrees.at(complexity, strength), complexity, strength, steps, tested)
+    settled = plan.settled(complexity, strength)
+    return Sized(subtrees.at(complexity, strength), complexity, strength, steps, tested, settled)
 
 
 def _by_validation(
@@ -61,7 +64,11 @@ def _by_validation(
         (trial.subtrees.at(*settings_of(choice)), trial.rows)
         for trial, choice in zip(trials, choices, strict=True)
     ]
-    return Sized(subtrees.at(*settings_of(chosen)), *settings_of(chosen), steps, tested)
+    complexity, strength = settings_of(chosen)
+    if chosen == _ROOT:  # so that, in an edit, a split twice as good as the rejected ones passes
+        complexity = min(1.0, 2 * float(subtrees.collapse[~subtrees.tree.forced].max()))
+    settled = plan.settled(complexity, strength)
+    return Sized(subtrees.at(*settings_of(chosen)), *settings_of(chosen), steps, tested, settled)
 
 
 def _steps(

@@ -125,9 +125,10 @@ def _surrogate_faults(tree: Tree) -> Iterator[str]:
 def _statistic_faults(model: Fitted) -> Iterator[str]:
     tree, splits = model.tree, model.tree.inner()
     below = tree.rows[splits + 1] + tree.rows[tree.right[splits]]
-    if (tree.rows < 1).any() or (tree.rows[splits] != below).any():
+    if tree.rows[0] < 1 or (tree.rows < 0).any() or (tree.rows[splits] != below).any():
         yield "its row counts do not add up"
-    if not (np.isfinite(tree.weight) & (tree.weight > 0) & (tree.impurity >= 0)).all():
+    has_weight = np.where(tree.rows, tree.weight > 0, tree.weight == 0)  # a refit can empty a node
+    if not (np.isfinite(tree.weight) & has_weight & (tree.impurity >= 0)).all():
         yield "a node has an impossible weight or impurity"
     for values in (tree.observed, tree.predicted, np.array([model.record.baseline])):
         if not np.isfinite(values).all():

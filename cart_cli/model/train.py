@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 from cart_cli.core.grow import grow
 from cart_cli.core.prune import split_gains
 from cart_cli.core.refit import leaf_moments, merge_moments, with_moments
@@ -19,8 +17,7 @@ from cart_cli.model.blanks import with_surrogates
 from cart_cli.model.choose import choose, scores_with_size
 from cart_cli.model.estimate import scores
 from cart_cli.model.fitted import Fitted
-from cart_cli.model.prepare import with_needed_date_parts
-from cart_cli.model.privacy import with_needed_levels
+from cart_cli.model.privacy import with_only_what_is_needed
 from cart_cli.model.record import Estimate, Later, Record
 from cart_cli.model.setup import Setup
 from cart_cli.model.store import Selection, Store
@@ -44,25 +41,46 @@ class Training(NamedTuple):
 
 
 def train(store: Store, setup: Setup, progress: Callable[[float], None] | None) -> Training:
-    table, plan, totals = setup.table, setup.plan, setup.outline.totals
+    table, plan = setup.table, setup.plan
     grown, sized, estimate = _Trainer(store, setup, progress).run()
     record = Record(
         criterion=plan.rules.criterion.name,
         shrink=sized.shrink,
         weighted=setup.weighted,
-        baseline=tuple((totals / totals.sum() if len(totals) else grown.observed[0]).tolist()),
+        baseline=(),
         steps=sized.steps,
         estimate=estimate,
         settings=replace(plan.settings, jobs=None, cost=None, cutoff=None, positive=None),
-        roles=setup.table.role_names,
         decisions=setup.decisions,
+        settled=sized.settled,
+        merged_copies=store.with_copies is not None,
     )
-    model = Fitted(table.features, table.target, sized.tree, record, setup.preparation.derived)
-    model = with_needed_levels(with_needed_date_parts(model))
-    ranges = setup.outline.ranges(model.features, model.inputs)
-    model = replace(model, record=replace(record, ranges=ranges))
+    model = finish(with_surrogates(sized.tree, store, setup), record, store, setup)
     advise(model, plan, grown, sorted(setup.outline.echoes))
     return Training(model, table.left_out, table.n_blank_target, table.n_zero_weight)
+
+
+def finish(tree: Tree, record: Record, store: Store, setup: Setup) -> Fitted:
+    """Given the last word on its splits: the tree's predictions, and what a model keeps of the
+    rows."""
+    table, rules, outline = setup.table, setup.plan.rules, setup.outline
+    tree = Subtrees(tree, rules, outline.bounds, store.engine(tree)).at(None, record.shrink)
+    if store.with_copies:
+        measure = partial(leaf_moments, tree, rules.criterion)
+        moments = store.with_copies.total(
+            measure, partial(merge_moments, criterion=rules.criterion)
+        )
+        tree = tree._replace(rows=with_moments(tree, moments, rules.criterion).rows)
+    model = Fitted(table.features, table.target, tree, record, setup.preparation.derived)
+    totals = outline.totals
+    record = replace(
+        record,
+        weighted=setup.weighted,
+        baseline=tuple((totals / totals.sum() if len(totals) else tree.observed[0]).tolist()),
+        roles=record.roles | table.role_names,
+        ranges=outline.ranges(model.features, model.inputs),
+    )
+    return with_only_what_is_needed(replace(model, record=record))
 
 
 class _Trainer:
@@ -90,7 +108,7 @@ class _Trainer:
                 later=None if "time" in self._setup.table.role_names else self._later(sized),
                 from_file=bool(is_grown),
             )
-        return subtrees.tree, sized._replace(tree=self._finished(sized)), estimate
+        return subtrees.tree, sized, estimate
 
     def _trials(self) -> list[Trial]:
         folds = self._store.folds
@@ -127,17 +145,6 @@ class _Trainer:
         earlier = self._learn(fold.training).at(sized.complexity, sized.shrink)
         return Later(features[column].name, *scores([(earlier, fold.parts[0])], self._setup))
 
-    def _finished(self, sized: sizing.Sized) -> Tree:
-        store, criterion = self._store, self._rules.criterion
-        tree = with_surrogates(sized.tree, store, self._setup)
-        if not np.array_equal(tree.rows, sized.tree.rows) or tree.predicted is tree.observed:
-            tree = self._subtrees(tree).at(None, sized.shrink)
-        if store.with_copies:
-            measure = partial(leaf_moments, tree, criterion)
-            moments = store.with_copies.total(measure, partial(merge_moments, criterion=criterion))
-            tree = tree._replace(rows=with_moments(tree, moments, criterion).rows)
-        return tree
-
     def _learn(self, rows: Selection) -> Subtrees:
         end = self._done + (1 - self._done) / max(self._trees_to_come, 1)
         n_rows = self._setup.outline.n_rows
@@ -150,7 +157,4 @@ class _Trainer:
 
         tree = grow(self._store.frontier(self._rules, rows), self._rules, on_search)
         self._done, self._trees_to_come = end, self._trees_to_come - 1
-        return self._subtrees(tree)
-
-    def _subtrees(self, tree: Tree) -> Subtrees:
         return Subtrees(tree, self._rules, self._setup.outline.bounds, self._store.engine(tree))

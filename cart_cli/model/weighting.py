@@ -24,7 +24,7 @@ def class_factors(
             Option("class_weight"), f" is for classes, but {shown(target.name)} is a number."
         )
     if isinstance(class_weight, str):
-        balanced: Floats = totals.sum() / len(totals) / totals
+        balanced: Floats = totals.sum() / len(totals) / np.where(totals, totals, totals.sum())
         return balanced
     factors = np.ones(len(target.levels))
     for label, factor in class_weight.items():

@@ -1,6 +1,6 @@
 """`cart splits`: the gain of each split, with the figures to check it by hand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from cart_cli.data.schema import Column, Kind
@@ -19,14 +19,15 @@ from cart_cli.render.terminal import (
     width,
     wrapped,
 )
-from cart_cli.render.wording import level_text, name_text, threshold_text, words
+from cart_cli.render.wording import RuleWriter, level_text, name_text, threshold_text, words
 
 BAR_COLUMNS = 14
+OWN_MARK = " (in the tree)"
 OPPOSITES = {"<": "≥", "≥": "<", ">": "≤", "≤": ">", "=": "≠", "≠": "="}
 
 
 def ranking_lines(rivals: Rivals) -> Iterator[Line]:
-    splits = rivals.ranked()
+    splits, own = rivals.ranked(), rivals.own
     yield from _heading(rivals)
     number = _number_format(rivals)
     found = [split for split in splits if split.divides]
@@ -39,14 +40,15 @@ def ranking_lines(rivals: Rivals) -> Iterator[Line]:
         room = max(screen_width() - 2 - max(map(width, table(figures, ">>>><"))), 24)
         rows = [[dim("best split"), *figures[0]]]
         for split, cells in zip(found, figures[1:], strict=True):
-            first, *rest = wrapped(_condition(split, room), room, hanging="  ")
+            text = [(_condition(split, room), ""), (OWN_MARK * split.is_like(own), "bold")]
+            first, *rest = wrapped(text, room, hanging="  ")
             rows += [[first, *cells], *([part] for part in rest)]
         yield from table(rows, "<>>>><")
         yield ""
         yield from note(
             "yes and no count the rows. Gain is the impurity less the weighted impurities of the"
             " two sides, and share is its part of the impurity. --at shows the working."
-            " The top row is the first split of cart train --prune none."
+            + _ranking_note(rivals)
         )
     if not rivals.root.impurity[0]:
         yield "Every row has the same target, so there is nothing to gain."
@@ -54,15 +56,25 @@ def ranking_lines(rivals: Rivals) -> Iterator[Line]:
         yield from note(f"Nothing to split in: {', '.join(whole)}.")
 
 
-def working_lines(rivals: Rivals, proposals: Sequence[Proposal]) -> Iterator[Line]:
+def _ranking_note(rivals: Rivals) -> str:
+    if rivals.model is None:
+        return " The top row is the first split of cart train --prune none."
+    guard = " The guard charges for a list of levels, so the tree may take a lower row."
+    has_levels = rivals.rules.guarded and rivals.dataset.n_levels.max() > 2
+    monotone = " Splits that monotone columns forbid are left out." * bool(rivals.rules.directions)
+    return guard * bool(has_levels) + monotone
+
+
+def working_lines(rivals: Rivals) -> Iterator[Line]:
     yield from _heading(rivals)
-    number, classes = _number_format(rivals), rivals.data.target.levels
-    weighted = rivals.rows.roles.get("weight") is not None
-    for position, proposal in enumerate(proposals):
+    number, classes = _number_format(rivals), rivals.table.target.levels
+    weighted, of_rates = rivals.dataset.weights is not None, rivals.rules.criterion.of_rates
+    weight_name, mean_name = ("exposure", "rate") if of_rates else ("weight", "mean")
+    for position, proposal in enumerate(rivals.proposals):
         split, missing_passes = rivals.scored(proposal)
-        stump, best = split.stump, rivals.best(proposal.column)
+        stump, best = split.stump, rivals.best(proposal.place)
         sides = _sides(split.column, proposal, missing_passes)
-        rows = [headings("", "rows", "weight" * weighted, "impurity", *(classes or ["mean"]))]
+        rows = [headings("", "rows", weight_name * weighted, "impurity", *(classes or [mean_name]))]
         for node, side in enumerate(["all rows", *sides][: stump.n_nodes]):
             weight, observed = stump.weight[node], stump.observed[node]
             mean = denoised(observed[0], stump.impurity[node])
@@ -84,31 +96,31 @@ def working_lines(rivals: Rivals, proposals: Sequence[Proposal]) -> Iterator[Lin
             yield from note("As in training, missing values go to the side where they gain more.")
         if best.divides:
             yield from note(f"This column's best is {_condition(best)}: {best.gain:{number}}.")
+        if own := rivals.own:
+            yield from note(f"The tree's own split is {_condition(own)}: {own.gain:{number}}.")
 
 
-def ranking_document(rivals: Rivals) -> dict[str, Any]:
+def splits_document(rivals: Rivals) -> dict[str, Any]:
+    document: dict[str, Any] = {
+        "target": rivals.table.target.name,
+        "criterion": rivals.rules.criterion.name,
+        "rows": len(rivals.dataset.y),
+        "impurity": float(rivals.root.impurity[0]),
+    }
+    if rivals.model is not None:
+        own = rivals.own
+        document |= {"node": rivals.node, "in_tree": own and _entry(own, _condition(own))}
+    if rivals.proposals:
+        return document | {"splits": [_proposed(rivals, each) for each in rivals.proposals]}
     splits = rivals.ranked()
     entries = [_entry(split, _condition(split)) for split in splits if split.divides]
     whole = [split.column.name for split in splits if not split.divides]
-    return _document(rivals, entries) | {"no_split": whole}
+    return document | {"splits": entries, "no_split": whole}
 
 
-def working_document(rivals: Rivals, proposals: Sequence[Proposal]) -> dict[str, Any]:
-    entries = []
-    for proposal in proposals:
-        split, missing_passes = rivals.scored(proposal)
-        entries.append(_entry(split, _sides(split.column, proposal, missing_passes)[0]))
-    return _document(rivals, entries)
-
-
-def _document(rivals: Rivals, entries: list[dict[str, Any]]) -> dict[str, Any]:
-    return {
-        "target": rivals.data.target.name,
-        "criterion": rivals.criterion.name,
-        "rows": len(rivals.rows.y),
-        "impurity": float(rivals.root.impurity[0]),
-        "splits": entries,
-    }
+def _proposed(rivals: Rivals, proposal: Proposal) -> dict[str, Any]:
+    split, missing_passes = rivals.scored(proposal)
+    return _entry(split, _sides(split.column, proposal, missing_passes)[0])
 
 
 def _entry(split: Rival, condition: str) -> dict[str, Any]:
@@ -123,9 +135,14 @@ def _entry(split: Rival, condition: str) -> dict[str, Any]:
 
 def _heading(rivals: Rivals) -> Iterator[Line]:
     impurity = format(rivals.root.impurity[0], _number_format(rivals))
-    facts = [name_text(rivals.data.target), counted(len(rivals.rows.y), "row")]
-    yield [(" · ".join([*facts, f"{rivals.criterion.title} {impurity}"]), "bold")]
-    if blank := rivals.data.n_blank_target:
+    facts = [name_text(rivals.table.target), counted(len(rivals.dataset.y), "row")]
+    facts[1:1] = [f"node {rivals.node}"] if rivals.model else []
+    yield [(" · ".join([*facts, f"{rivals.rules.criterion.title} {impurity}"]), "bold")]
+    if rivals.model and rivals.node:
+        path = Branches(rivals.model.tree).path(rivals.node)
+        where = [("The rows where", "dim"), (" " + RuleWriter(rivals.columns).sentence(path), "")]
+        yield from wrapped(where, screen_width())
+    if blank := rivals.table.n_blank_target:
         yield dim(f"Left out: {counted(blank, 'row')} with a blank target.")
     yield ""
 

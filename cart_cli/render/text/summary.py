@@ -9,6 +9,7 @@ from cart_cli.data.schema import Column, Kind
 from cart_cli.model.fitted import Fitted
 from cart_cli.model.folds import LATEST_SHARE
 from cart_cli.model.record import Estimate, Later
+from cart_cli.model.settings import Settings
 from cart_cli.model.train import Training
 from cart_cli.phrases import Option
 from cart_cli.render.estimate import (
@@ -42,7 +43,7 @@ KIND_NAMES = {
 
 def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
     model, estimate = training.model, training.model.record.estimate
-    roles = model.record.roles
+    roles, settings = model.record.roles, model.record.settings or Settings()
     later = estimate and (estimate if "time" in roles else estimate.later)
     return {
         "model": saved_as,
@@ -63,6 +64,8 @@ def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
         "left_out": training.left_out,
         "binned": training.binned,
         "criterion": model.record.criterion,
+        "first": settings.first,
+        "monotone": settings.monotone,
         "shrink": model.record.shrink,
         "nodes": model.tree.n_nodes,
         "leaves": model.tree.n_leaves,
@@ -119,6 +122,7 @@ def _reading_lines(training: Training) -> Iterator[Line]:
         yield _listing("Binned", list(training.binned), ending)
     for role, name in training.model.record.roles.items():
         yield _listing("Weights" if role == "weight" else role.capitalize(), [name])
+    yield from _monotone_lines(training.model)
 
     rows = {"a blank target": training.n_blank_target, "weight 0": training.n_zero_weight}
     left_out = [f"{counted(count, 'row')} with {why}" for why, count in rows.items() if count]
@@ -134,6 +138,13 @@ def _reading_lines(training: Training) -> Iterator[Line]:
         label = ""
     if rest := [name for names in list(by_reason.values())[MOST_REASONS:] for name in names]:
         yield _listing(label, rest, " (--json says why)")
+
+
+def _monotone_lines(model: Fitted) -> Iterator[Line]:
+    if (settings := model.record.settled) and settings.monotone:
+        ways = [f"{name} {way}" for name, way in settings.monotone.items()]
+        of = "" if settings.positive is None else f" (the chance of {visible(settings.positive)})"
+        yield _listing("Monotone", ways, of)
 
 
 def _described(column: Column) -> str:
