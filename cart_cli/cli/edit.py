@@ -1,6 +1,7 @@
 """`cart edit`"""
 
 import re
+import sys
 from typing import Any
 
 import click
@@ -16,6 +17,8 @@ from cart_cli.cli.options import (
     section,
 )
 from cart_cli.cli.output import MODEL, check_output, is_standard_output, open_output, print_json
+from cart_cli.cli.train import NOT_TEXT
+from cart_cli.errors import OptionError
 
 edits, running = section("Edits"), section("Options")
 
@@ -78,6 +81,8 @@ def edit(
       cart edit model.pkl this-year.csv --refit -o current.pkl
     """
     check_output(output, [model_path, *data], MODEL, force)
+    if (piped := is_standard_output(output)) and sys.stdout.isatty():
+        raise OptionError(NOT_TEXT)
     source = data_source(data, model_path) if data else None
     model = open_model(model_path)
 
@@ -87,7 +92,7 @@ def edit(
     from cart_cli.render.terminal import print_lines
     from cart_cli.render.text import changes
 
-    edited, piped = edit_model(model, source, **options), is_standard_output(output)
+    edited = edit_model(model, source, **options)
     with open_output(output) as file:
         envelope.write(Model.of(edited.model), file)
     saved_as = None if piped else output

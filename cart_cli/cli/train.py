@@ -19,6 +19,8 @@ from cart_cli.cli.options import (
 from cart_cli.cli.output import MODEL, check_output, is_standard_output, open_output, print_json
 from cart_cli.errors import OptionError
 
+NOT_TEXT = "A model is not text. Name a file with -o, or pipe it to a command."
+
 growth, pruning = section("Growth"), section("Pruning")
 columns = section("Columns")
 weighting, running = section("Weights"), section("Options")
@@ -137,7 +139,7 @@ def train(
     piped = is_standard_output(output)
     check_output(output, [*data, options["validation"]], MODEL, force)
     if piped and sys.stdout.isatty():
-        raise OptionError("A model is not text. Name a file with -o, or pipe it to a command.")
+        raise OptionError(NOT_TEXT)
     source = data_source(data, options["validation"])
     typing = "-" in (*data, options["validation"]) and sys.stdin.isatty()
 

@@ -13,6 +13,7 @@ from cart_cli.errors import OptionError
 from cart_cli.model.fitted import Fitted
 from cart_cli.model.migration import settled_settings
 from cart_cli.model.privacy import with_only_what_is_needed
+from cart_cli.notices import notify
 from cart_cli.phrases import Option, Phrase
 
 if TYPE_CHECKING:
@@ -52,12 +53,11 @@ def edit_model(
         where = Phrase("Name their file after the model.", "Give them as `data`.")
         raise OptionError(Option(needs_rows[0]), " needs rows. ", where)
     if not (edits or refit or any(given is not None for given in (cost, cutoff, positive))):
-        choices = [
-            part for name in ("cut", "split", "grow", "refit") for part in (Option(name), ", ")
-        ]
-        raise OptionError(
-            "Say what to change: ", *choices, Option("cost"), " or ", Option("cutoff"), "."
-        )
+        names = ("cut", "split", "grow", "refit", "cost", "cutoff", "positive")
+        choices = [part for name in names for part in (", ", Option(name))]
+        raise OptionError("Say what to change, with any of ", *choices[1:], ".")
+    if source is not None and not needs_rows:
+        notify("The rows were not read. ", Option("refit", True), " takes the figures from them.")
     decided = model.deciding(cost, cutoff, positive)
     if not (edits or refit):
         return Edited(model, decided, {})

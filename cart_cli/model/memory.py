@@ -37,6 +37,8 @@ def train_in_memory(request: Request) -> Training:
     if request.progress:
         request.progress(0.0)
     store = MemoryStore(table, given, request, validation)
+    if store.n_copies:
+        announce_copies(store.n_copies / len(given.y))
     return train(store, store.setup, request.progress)
 
 
@@ -96,10 +98,9 @@ class MemoryStore:
         plan = Plan.of(request.settings, len(given.y), given.n_classes, validation is not None)
         self._request, dataset = request, given
         self._identities = Identities(given, request.roles.independent)
-        if (plan.rules.guarded or plan.validates) and self._identities.n_copies:
-            announce_copies(self._identities.n_copies / len(given.y))
-            if plan.rules.guarded:
-                dataset, self._identities = self._identities.merged()
+        self.n_copies = self._identities.n_copies if plan.rules.guarded or plan.validates else 0
+        if self.n_copies and plan.rules.guarded:
+            dataset, self._identities = self._identities.merged()
         first = _read_first(table, request)
         self.setup = Setup.of(table, plan, Outline.of(dataset), first.levels if first else spared)
         prepared = self.setup.preparation.apply

@@ -2,28 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from heapq import merge
 
 import numpy as np
 
-from cart_cli.arrays import Floats
 from cart_cli.core.graft import graft
 from cart_cli.core.grow import Rules, grow
 from cart_cli.core.monotone import limits_of
 from cart_cli.core.refit import refit
 from cart_cli.core.route import route
-from cart_cli.core.split import Splits
 from cart_cli.core.subtrees import Subtrees
 from cart_cli.core.tree import Tree
-from cart_cli.data.cells.forms import Words, as_words, concatenated
-from cart_cli.data.cells.levels import spellings_of
-from cart_cli.data.convert import Converter
 from cart_cli.data.executor import InProcess
 from cart_cli.data.labelled import Labelled, read_labelled
 from cart_cli.data.names import listed, shown
 from cart_cli.data.options import ReadOptions, Roles, Source
-from cart_cli.data.schema import UNSEEN, Column, Kind
-from cart_cli.data.spelling import level_key
+from cart_cli.data.schema import UNSEEN
 from cart_cli.data.training_table import TrainingTable
 from cart_cli.errors import DataError, OptionError
 from cart_cli.model.blanks import with_surrogates
@@ -31,10 +24,10 @@ from cart_cli.model.fitted import Fitted
 from cart_cli.model.memory import MemoryStore
 from cart_cli.model.migration import settled_settings
 from cart_cli.model.outline import empty_dataset, filled
-from cart_cli.model.prepare import date_parts_of
 from cart_cli.model.proposals import read_proposal
 from cart_cli.model.request import Request
 from cart_cli.model.train import finish
+from cart_cli.model.widen import widened
 from cart_cli.phrases import Option
 
 
@@ -52,7 +45,7 @@ class Reopened:
     ) -> None:
         roles = _roles(model, weights)
         rows = _read(model, source, options, roles, every_column)
-        model, values = _widened(model, rows, options)
+        model, values = widened(model, rows, options)
         self.proposals = {text: read_proposal(text, model.columns, options) for text in conditions}
 
         features, target, settings = model.features, model.target, settled_settings(model)
@@ -88,11 +81,10 @@ class Reopened:
         first = None
         if condition is not None:
             first = self.proposals[condition].as_split(store.dataset, rules.criterion, name)
-        room = rules.max_leaves and max(
-            rules.max_leaves - tree.n_leaves + 1 - spare, 1 + bool(first)
-        )
-        depth = rules.max_depth - tree.depths()[leaf]
-        rules = rules._replace(first=first, max_depth=depth, max_leaves=room)
+        rules = rules._replace(first=first, max_depth=rules.max_depth - tree.depths()[leaf])
+        if rules.max_leaves:
+            room = rules.max_leaves - (tree.n_leaves - 1) - spare
+            rules = rules._replace(max_leaves=max(room, 2 if first else 1))
         branch = grow(store.frontier(rules, None), rules)
         if not isinstance(complexity := store.setup.plan.settings.prune, str):
             # A split's worth is a share of the whole tree's loss. No split above can fall with it.
@@ -111,9 +103,7 @@ def _roles(model: Fitted, weights: str | None) -> dict[str, str]:
     if weights is not None:
         roles["weight"] = weights
     if record.settings is None and record.weighted and not (roles or model.class_weighted):
-        problem = (
-            "This model was trained with weights, before models kept their column. Name it with "
-        )
+        problem = "This model is too old to know its column of weights. Name it with "
         raise OptionError(problem, Option("weights"), ".")
     return roles
 
@@ -138,42 +128,6 @@ def _read(
             f"classes, {listed(model.target.levels)}. Correct those rows, or train anew."
         )
     return rows
-
-
-def _widened(model: Fitted, rows: Labelled, options: ReadOptions) -> tuple[Fitted, list[Floats]]:
-    """Undoes `with_only_what_is_needed`, as far as the rows allow. Gives their values to match."""
-    features, values, places = list(model.features), list(rows.values), {}
-    for index, column in enumerate(model.features):
-        if column.kind is Kind.CATEGORY and (unknown := values[index] == UNSEEN).any():
-            words = as_words(concatenated(rows.cells[index]))
-            features[index] = whole = _with_new_levels(column, words.take(unknown))
-            values[index], old = Converter(whole, options)(words), set(column.levels)
-            places[index] = np.flatnonzero([level in old for level in whole.levels])
-    derived = date_parts_of(features, settled_settings(model))
-    columns = [*range(len(features)), *(len(features) + derived.index(p) for p in model.derived)]
-
-    def renumbered(splits: Splits) -> Splits:
-        level, column_of = splits.level.copy(), splits.column[splits.owners()]
-        for index, new_places in places.items():
-            level[column_of == index] = new_places[level[column_of == index]]
-        return splits._replace(level=level, column=np.array([*columns, -1])[splits.column])
-
-    tree, surrogates = model.tree, model.tree.surrogates
-    surrogates = surrogates._replace(splits=renumbered(surrogates.splits))
-    tree = tree._replace(**renumbered(tree.splits)._asdict(), surrogates=surrogates)
-    return replace(model, features=tuple(features), tree=tree, derived=derived), values
-
-
-def _with_new_levels(column: Column, unknown: Words) -> Column:
-    """In the order that training gave them, which settles its ties."""
-    new = spellings_of(unknown.texts, unknown.counts, column.exact)
-    spellings = [*merge(column.spellings, new, key=lambda each: level_key(each[0], column.exact))]
-    return replace(
-        column,
-        levels=tuple(each[0] for each in spellings),
-        spellings=tuple(spellings),
-        n_unlisted=max(column.n_unlisted - len(new), 0),
-    )
 
 
 def _listed_levels(tree: Tree) -> list[tuple[int, int]]:

@@ -26,6 +26,8 @@ def faults(model: Fitted) -> Iterator[str]:
     criterion = CRITERIA.get(model.record.criterion)
     if not criterion or criterion.classifies != (model.task is Task.CLASSIFICATION):
         yield "its criterion does not fit its target"
+    if model.record.settled and model.record.settled.criterion != model.record.criterion:
+        yield "its settings name another criterion"
     if not n_outputs or len(model.record.baseline) != n_outputs:
         yield "its baseline does not fit its target"
     if not model.record.decisions.fit(len(model.target.levels)):

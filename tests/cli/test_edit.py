@@ -27,6 +27,10 @@ def test_a_cut_needs_no_data(edit):
     assert new.apply("rows.csv").tolist() == renumbered
 
 
+def test_data_that_an_edit_does_not_need_is_not_taken_for_a_refit(edit):
+    assert "not read" in edit("rows.csv", "--cut", 1).err
+
+
 def test_all_numbers_in_one_call_are_those_of_the_given_model(edit):
     told = json.loads(edit("rows.csv", "--cut", 1, "--split", "6:body_mass_g<4000", "--json").out)
     moves = [(each["action"], each["before"]["id"], each["after"]["id"]) for each in told["edits"]]

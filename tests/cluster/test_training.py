@@ -76,6 +76,33 @@ def test_few_values_give_the_exact_tree(target, seed):
     assert spread.record.baseline == pytest.approx(exact.record.baseline)
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"target": "claims", "exposure": "years"},
+        {"target": "claims", "exposure": "years", "guard": True, "monotone": {"size": "up"}},
+        {"target": "two", "monotone": {"size": "up", "count": "down", "day": "up"}, "shrink": 3},
+    ],
+)
+def test_rates_and_monotone_columns_give_the_exact_tree_too(options):
+    rows, random = mixed_table(0), np.random.default_rng(0)
+    rows["years"] = 10 ** random.uniform(-3, 0.5, len(rows))
+    rows["claims"] = random.poisson(rows.years * np.exp(rows.amount - 1e4 - 1))
+    rows.to_csv("t.csv", index=False)
+    options |= {"prune": "none", "min_leaf": 5, "features": "count,size,kind,shop,day"}
+    exact = cart_cli.train("t.csv", **options)
+    assert exact.tree.n_leaves > 5
+    assert_same_tree(cart_cli.train("t.csv", cluster="local", **options), exact)
+
+
+def test_the_estimate_of_rates_is_for_each_row():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"x": random.random(4000), "years": random.uniform(5, 15, 4000)})
+    rows.assign(y=random.poisson(rows.years * (1 + rows.x))).to_csv("t.csv", index=False)
+    model = cart_cli.train("t.csv", "y", exposure="years", cluster="local")
+    assert model.record.estimate.tree.squared_error == pytest.approx(1, abs=0.15)
+
+
 def test_bins_wider_than_a_byte_are_exact_too():
     smooth_table(0, 400).round(3).to_csv("t.csv", index=False)
     options = {"prune": "none", "max_depth": 5}
