@@ -95,15 +95,16 @@ def test_a_bad_edit_is_explained_and_saves_nothing(edit, options, code, said):
 
 
 @pytest.mark.parametrize("task", ["classification", "regression"])
-def test_a_model_of_format_1_can_be_edited(cart, samples, task):
-    old = SAVED / f"format-1-{task}.pkl"
-    cart("edit", old, "--cut", 0, "-o", "cut.pkl")
-    told = cart("edit", "cut.pkl", samples / "penguins.csv", "--grow", 0, "-o", "new.pkl", "--json")
+def test_a_model_of_format_1_regrows_as_its_pruning_table_says(cart, samples, task):
+    path, rows = SAVED / f"format-1-{task}.pkl", samples / "penguins.csv"
+    cart("edit", path, "--cut", 0, "-o", "cut.pkl")
+    told = cart("edit", "cut.pkl", rows, "--grow", 0, "-o", "new.pkl", "--json")
     assert not json.loads(told.out)["refitted"]
-    before, after = (
-        cart_cli.load(name).apply(samples / "penguins.csv") for name in (old, "new.pkl")
-    )
-    assert after.tolist() == before.tolist()
+    old = cart_cli.load(path)
+    (options,) = (step.options.split() for step in old.record.steps if step.chosen)
+    cart("train", rows, "--target", old.target.name, *options)
+    edited, trained = (cart_cli.load(name).tree for name in ("new.pkl", "model.pkl"))
+    assert edited.predicted == pytest.approx(trained.predicted)
 
 
 def test_the_rivals_at_a_node_mark_the_split_of_the_tree(cart, edit):
