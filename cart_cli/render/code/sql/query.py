@@ -78,6 +78,8 @@ def _heading(model: Fitted, chains: Chains, sql: Dialect) -> Iterator[str]:
         yield "-- It tests x: the row's values as read below, with NULL for missing ones."
     if chains.has_surrogates:
         yield "-- Where a test's value is missing, the surrogates on its second line stand in."
+    if chains.inputs != chains.needed:
+        yield "-- For a table without the columns that only those read, export with --needed-only."
     columns = [model.features[index] for index in chains.inputs]
     if any(column.kind is Kind.DATE for column in columns):
         yield "-- Dates are compared as ISO 8601 text, in UTC."
