@@ -56,8 +56,12 @@ def number_reader(
         text = "" if is_typed else str(cell).strip()
         if not is_typed and text in missing:
             return None
-        value = float(cell) if is_typed else read_number(text, decimal, unit)
-        if value is None:
+        value: float | None
+        if is_typed:
+            value = float(cell)
+        elif text.replace(decimal, "", 1).isdecimal():  # a short cut for most cells
+            value = float(text.replace(decimal, "."))
+        elif (value := read_number(text, decimal, unit)) is None:
             raise ValueError("is not a number")
         if math.isnan(value) or value in codes:
             return None

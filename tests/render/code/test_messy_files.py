@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 import pytest
 
-N_ROWS = 240
+import cart_cli
+
+N_ROWS, N_BLANK = 240, 40  # the last ones, which training skips so that it learns no side for them
 NUMBER = "DOUBLE PRECISION"
 
 
@@ -82,11 +84,11 @@ FORMS = {
 def table_of(form):
     """`c` decides `y`, by its size and by the calendar. `twin` can stand in where it is blank."""
     rng, rows = random.Random(0), []
-    for _ in range(N_ROWS):
+    for at in range(N_ROWS):
         value = FORMS[form].value(n := rng.randrange(100))
         is_weekend = isinstance(value, date) and value.weekday() > 4
         y = "abc"[(n // 13 + is_weekend + (rng.random() < 0.05)) % 3]
-        rows.append([None if rng.random() < 0.06 else value, n + rng.gauss(0, 9), y])
+        rows.append([value if at < N_ROWS - N_BLANK else None, n + rng.gauss(0, 9), y])
     return rows
 
 
@@ -105,12 +107,22 @@ def messy(request, cart, trained):
         for value, *rest in table_of(name):
             writer.writerow(["" if value is None else form.written(value), *rest])
     if name not in trained:
-        options = ["--max-leaves", 16, "--prune", "none", "--cost", "a=3", *form.options]
+        options = ["--max-leaves", 16, "--prune", "none", "--cost", "a=9", *form.options]
+        options += ["--surrogates", 2, "--skip-lines", f"{N_ROWS - N_BLANK + 2}-"]
         cart("train", "data.csv", "--target", "y", *options)
         out = cart("predict", "model.pkl", "data.csv", "--leaf").out
         trained[name] = Path("model.pkl").read_bytes(), list(csv.DictReader(out.splitlines()))
     Path("model.pkl").write_bytes(trained[name][0])
     return name, trained[name][1]
+
+
+@pytest.mark.parametrize("messy", ["31 Jan 2024"], indirect=True)
+def test_surrogates_date_parts_and_costs_all_bear_on_the_answers(messy):
+    model = cart_cli.load("model.pkl")
+    leaves = [int(answer["leaf"]) for answer in messy[1]]
+    assert len(set(leaves[-N_BLANK:])) > 2
+    assert any(map(model.date_part, model.tree.column))
+    assert (model.decision != model.tree.predicted.argmax(axis=1))[leaves].any()
 
 
 def test_the_python_module_reads_the_file(cart, messy):

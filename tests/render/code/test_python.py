@@ -2,11 +2,13 @@ import csv
 import runpy
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 
 import pandas as pd
 import pytest
 
+from cart_cli.data.schema import Column, Kind
 from tests.render import trees
 
 
@@ -67,3 +69,70 @@ def test_needs_only_the_standard_library(cart):
     program = "import tree; print(ascii(tree.predict(dict.fromkeys(tree.COLUMNS))))"
     result = subprocess.run([sys.executable, "-S", "-c", program], capture_output=True, text=True)
     assert result.stdout.strip() in map(ascii, trees.LABELS.levels), result.stderr
+
+
+def test_columns_that_only_surrogates_read_are_optional(cart):
+    model = trees.full_model(5, 3)
+    names = [column.name for column in model.features]
+    needed = [column.name for column in model.used_features]
+    rows = [dict(zip(names, row, strict=True)) for row in trees.probing_rows(model, 300, 0, 0.4)]
+    blanked = [[row[name] if name in needed else None for name in names] for row in rows]
+    expected = [answer["prediction"] for answer in trees.predictions(cart, model, blanked)]
+    module = exported(cart)
+    assert list(module["COLUMNS"]) == needed
+    assert [module["predict"]({name: row[name] for name in needed}) for row in rows] == expected
+    assert [module["predict"](row) for row in rows] != expected
+
+
+def test_names_match_as_loosely_as_in_predict(cart, samples):
+    cart("train", samples / "iris.csv", "--target", "Species")
+    predict = exported(cart)["predict"]
+    for width, species in ((0.2, "setosa"), (2.4, "virginica")):
+        assert predict({"\ufeffpetal_length": None, " PETAL WIDTH": width, 7: "other"}) == species
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [
+        (Column("c", Kind.NUMBER, percent=True, unit="%"), "0.9"),
+        (Column("c", Kind.NUMBER, fractions=True), "90%"),
+        (Column("c", Kind.NUMBER, unit="kg"), "70 lb"),
+        (Column("c", Kind.NUMBER, order=("S", "M")), "XL"),
+        (Column("c", Kind.NUMBER, order=("0-9", "10-19"), ranges=True), "many"),
+        (Column("c", Kind.DATE, step=1), "01/02/2024"),
+        (Column("c", Kind.TIME, step=1), "25:00"),
+    ],
+)
+def test_what_predict_refuses_raises(cart, column, cell):
+    trees.build([column], trees.AMOUNT, lambda d, _: None if d else (0, 0.5, {})).save("model.pkl")
+    cart("predict", "model.pkl", stdin=f"c,other\n{cell},1\n", code=1)
+    with pytest.raises(ValueError, match=cell):
+        exported(cart)["predict"]({"c": cell})
+
+
+def test_a_new_range_has_its_place_among_the_others(cart):
+    column = Column("c", Kind.NUMBER, order=("0-9", "20-29", "40+"), ranges=True)
+    model = trees.random_model(0, 3, features=[column])
+    cells = ["under 5", "10-19", "25", "30 to 39", "50+", "?"]
+    answers = trees.predictions(cart, model, [[cell] for cell in cells], "--leaf")
+    found = [exported(cart)["leaf"]({"c": cell}) for cell in cells]
+    assert found == [int(answer["leaf"]) for answer in answers]
+    assert len(set(found)) > 1
+
+
+def test_it_holds_only_the_readers_that_it_needs(cart):
+    trees.chain(2).save("model.pkl")
+    names = exported(cart).keys()
+    assert "read_number" in names
+    assert not names & {"read_date", "level_key", "read_range", "Decimal", "datetime"}
+
+
+def test_it_names_nothing_that_it_lacks(cart):
+    model = trees.case("full 0").model
+    features = (*model.features[:-1], replace(model.features[-1], ranges=True))
+    replace(model, features=features).save("model.pkl")
+    cart("export", "model.pkl", "-o", "tree.py")
+    undefined_or_unused = ["--isolated", "--select", "F", "--no-cache"]
+    subprocess.run(
+        [sys.executable, "-m", "ruff", "check", *undefined_or_unused, "tree.py"], check=True
+    )

@@ -65,7 +65,9 @@ def test_a_level_stays_text(dialect):
     for text in trees.AWKWARD_LEVELS:
         tree = sqlglot.parse_one(BY_NAME[dialect].text(text), GLOT_NAMES.get(dialect, dialect))
         pieces = [
-            piece.name if piece.is_string or isinstance(piece, exp.National) else chr(int(piece.name))
+            piece.name
+            if piece.is_string or isinstance(piece, exp.National)
+            else chr(int(piece.name))
             for piece in tree.find_all(exp.Literal, exp.National, bfs=False)
         ]
         assert re.sub(r"\\u(....)", lambda code: chr(int(code[1], 16)), "".join(pieces)) == text

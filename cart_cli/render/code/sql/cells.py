@@ -51,7 +51,11 @@ class RowReader:
 
     def cells(self) -> list[Term]:
         columns = (self._model.features[index] for index in self._inputs)
-        return [Term(column.name, [self._as_text(column)]) for column in columns]
+        return [
+            Term(column.name, [self._as_text(column)])
+            for column in columns
+            if self._is_named(column)
+        ]
 
     def values(self) -> list[Term]:
         terms = []
@@ -71,12 +75,17 @@ class RowReader:
         """The column as the table has it, and as text."""
         # Without its table's name, SQLite would take a column that is not there for a string.
         name = self._sql.name(column.name)
-        return f"t.{name}", f"cell.{name}" if self._sql.names_cells else self._as_text(column)
+        return f"t.{name}", f"cell.{name}" if self._is_named(column) else self._as_text(column)
+
+    def _is_named(self, column: Column) -> bool:
+        return (Kind.CATEGORY if column.order else column.kind) in self._sql.named_kinds
 
     def _as_text(self, column: Column) -> str:
         sql = self._sql
         raw = f"t.{sql.name(column.name)}"
         text = sql.as_text.format(raw=raw)
+        if column.kind is not Kind.NUMBER or column.order:
+            text = sql.in_bytes.format(text=text)
         if _has_levels(column):
             return f"TRIM(REPLACE({text}, {sql.text(NO_BREAK_SPACE)}, ' '))"
         if column.kind is Kind.DATE and sql.as_moment:
@@ -87,18 +96,19 @@ class RowReader:
         if index in self._levels:
             return self._levels[index].value()
         sql, column = self._sql, self._model.features[self._model.source(index)]
-        raw, text = self._places(column)
+        (raw, text), filled = self._places(column), self._is_filled(column)
         if part := self._model.date_part(index):
             value = _date_part(sql, text, part.period)
         elif column.kind is Kind.NUMBER:
-            value = sql.as_number.format(raw=raw, text=text, double=sql.double)
+            value = sql.as_number.format(raw=raw, text=text, filled=filled, double=sql.double)
             for code in filter(math.isfinite, missing_codes(column.blanks, column.decimal)):
                 value = f"NULLIF({value}, {sql.number(code)})"
+            return [value]
         elif column.kind is Kind.DATE:
             value = f"REPLACE(REPLACE({text}, 'T', ' '), 'Z', '')"
         else:
             value = text
-        return [f"CASE WHEN {self._is_filled(column)} THEN {value} END"]
+        return [f"CASE WHEN {filled} THEN {value} END"]
 
     def _is_filled(self, column: Column) -> str:
         # Only ASCII is sure to be lowered.
@@ -112,7 +122,7 @@ class RowReader:
         is_number = column.kind is Kind.NUMBER
         doubts = list(self._number_doubts(column) if is_number else self._moment_doubts(index))
         either = f"({' OR '.join(doubts)})" if len(doubts) > 1 else "".join(doubts)
-        return either and f"{self._is_filled(column)} AND {either}"
+        return either and f"{either} AND {self._is_filled(column)}"
 
     def _number_doubts(self, column: Column) -> Iterator[str]:
         sql, (raw, text) = self._sql, self._places(column)

@@ -6,11 +6,12 @@ type, and `text` is that column cast to text, which every engine can do.
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby
 from typing import NamedTuple
 
+from cart_cli.data.schema import Kind
 from cart_cli.errors import CartError
 from cart_cli.phrases import Option
 
@@ -35,7 +36,7 @@ class Dialect:
     lowers_unicode = True  # whether LOWER knows letters beyond ASCII
     has_booleans = True  # whether a comparison is a value
     has_ranges = True  # such as [a-z]
-    names_cells = True  # whether a column's text is worked out once, and named
+    named_kinds: Container[Kind] = tuple(Kind)  # whose text is worked out once, in `cell`
     # Without it, the tree and its terms stand in a subquery of the SELECT list.
     lateral = "CROSS JOIN LATERAL"
     fence = ""  # ends a subquery, where the planner would else copy its terms into every test
@@ -43,9 +44,11 @@ class Dialect:
     # What a string cannot hold as it is, and how such a character is written instead.
     unsafe, character, concatenation = CONTROLS, "CHR({code})", " || "
 
-    as_text = 'CAST({raw} AS TEXT) COLLATE "C"'  # which compares byte by byte
+    as_text = "CAST({raw} AS TEXT)"
+    in_bytes = '{text} COLLATE "C"'  # so that it compares byte by byte
     as_moment = ""  # if `as_text` is not the best way to ISO 8601
-    as_number = "CAST({text} AS {double})"  # through text, a REAL 2.45 is the double 2.45
+    # NULL unless the text is `filled`. Through text, a REAL 2.45 is the double 2.45.
+    as_number = "CASE WHEN {filled} THEN CAST({text} AS {double}) END"
     is_no_number = ""  # needed where `as_number` would guess instead of failing
     is_text = ""
     search = ""  # for a regular expression
@@ -106,9 +109,10 @@ class Dialect:
 class SQLite(Dialect):
     engines = "SQLite"
     lowers_unicode, lateral, double, character = False, "", "REAL", "CHAR({code})"
-    as_text = "CAST({raw} AS TEXT)"  # TRIM drops a column's collation
-    as_number = "CAST({raw} AS REAL)"  # as text it would keep only 15 digits
+    in_bytes = "{text}"  # TRIM drops a column's collation
+    named_kinds = (Kind.DATE, Kind.TIME, Kind.CATEGORY)  # a number as text keeps only 15 digits
     # Beside a number, a text becomes one only if all of it is one.
+    as_number = "CASE WHEN CAST({raw} AS NUMERIC) = {raw} THEN CAST({raw} AS REAL) END"
     is_no_number = "CAST({raw} AS NUMERIC) <> {raw}"
     is_text = "TYPEOF({raw}) = 'text'"
     weekday = "(STRFTIME('%w', {day}) + 6) % 7"
@@ -133,9 +137,10 @@ class Portable(SQLite):
     # They share no CHR. This is one backslash whether or not a backslash escapes.
     unsafe, character = r"\\", r"SUBSTR('\\', 1, 1)"
     # SQLite has no such collation, and does not look for it inside a subquery.
-    as_text = '(SELECT CAST({raw} AS TEXT) COLLATE "C")'
+    in_bytes = '(SELECT {text} COLLATE "C")'
     as_number = (
-        "CASE WHEN 0.1 + 0.2 <> 0.3 THEN CAST({raw} AS FLOAT8) ELSE CAST({text} AS FLOAT8) END"
+        f"CASE WHEN 0.1 + 0.2 <> 0.3 THEN {SQLite.as_number}"
+        " WHEN {filled} THEN CAST({text} AS FLOAT8) END"
     )
     is_no_number = f"0.1 + 0.2 <> 0.3 AND {SQLite.is_no_number}"
     is_text = ""
@@ -153,6 +158,11 @@ class Portable(SQLite):
 
 class DuckDB(Dialect):
     engines = "DuckDB"
+    # The planner settles the first test, and spares most columns the way through text.
+    as_number = (
+        "CASE WHEN TYPEOF({raw}) IN ('DOUBLE', 'BIGINT', 'INTEGER')"
+        " THEN NULLIF(CAST({raw} AS DOUBLE), 'NaN') WHEN {filled} THEN CAST({text} AS DOUBLE) END"
+    )
     is_text = "TYPEOF({raw}) LIKE 'VARCHAR%'"
     search = "REGEXP_MATCHES({text}, {pattern})"
     as_moment = f"CASE WHEN REGEXP_MATCHES({{text}}, '{ZONED}') THEN {IN_UTC} ELSE {{text}} END"
@@ -173,8 +183,8 @@ class PostgreSQL(Dialect):
 class MySQL(Dialect):
     engines = "MySQL or MariaDB"
     quotes, integer = "``", "SIGNED"
-    names_cells = False  # JSON_TABLE is slow, so there is only one
-    as_text = "CONVERT({raw} USING utf8mb4) COLLATE utf8mb4_bin"
+    named_kinds = ()  # JSON_TABLE is slow, so there is only one
+    as_text, in_bytes = "CONVERT({raw} USING utf8mb4)", "{text} COLLATE utf8mb4_bin"
     is_no_number = f"NOT {{text}} REGEXP '{NUMBER}'"
     is_text = "CHARSET({raw}) <> 'binary'"
     search = "{text} REGEXP {pattern}"
@@ -213,12 +223,12 @@ class SQLServer(Dialect):
     quotes, substring, double = "[]", "SUBSTRING", "FLOAT"
     # sqlcmd replaces $(name) anywhere.
     unsafe, character, concatenation = CONTROLS + "$", "NCHAR({code})", " + "
-    as_text = "CONVERT(NVARCHAR(MAX), {raw}) COLLATE Latin1_General_100_BIN2"
+    as_text, in_bytes = "CONVERT(NVARCHAR(MAX), {raw})", "{text} COLLATE Latin1_General_100_BIN2"
     as_moment = "TRIM(CONVERT(NVARCHAR(MAX), {raw}, 121) COLLATE Latin1_General_100_BIN2)"
     # As text a float keeps only six digits, so only a REAL that they spell goes that way.
     as_number = (
-        "IIF(DATALENGTH({raw}) = 4 AND CAST({text} AS REAL) = CAST({raw} AS REAL),"
-        " CAST({text} AS FLOAT), CAST({raw} AS FLOAT))"
+        "CASE WHEN {filled} THEN IIF(DATALENGTH({raw}) = 4 AND CAST({text} AS REAL)"
+        " = CAST({raw} AS REAL), CAST({text} AS FLOAT), CAST({raw} AS FLOAT)) END"
     )
     is_text = """(SELECT {raw} AS v FOR JSON PATH) LIKE '%"v":"%'"""
     without_zeros = "LEFT({text}, LEN({text}) + 1 - PATINDEX('%[^0]%', REVERSE({text})))"
@@ -234,7 +244,7 @@ class SQLServer(Dialect):
 class BigQuery(Dialect):
     engines = "BigQuery"
     quotes, double = "``", "FLOAT64"
-    as_text = "COLLATE(CAST({raw} AS STRING), '')"
+    as_text, in_bytes = "CAST({raw} AS STRING)", "COLLATE({text}, '')"
     is_text = "TYPEOF({raw}) = 'STRING'"
     search = "REGEXP_CONTAINS({text}, {pattern})"
     weekday = "MOD(EXTRACT(DAYOFWEEK FROM CAST({day} AS DATE)) + 5, 7)"
@@ -261,8 +271,9 @@ class BigQuery(Dialect):
 class Snowflake(Dialect):
     engines = "Snowflake"
     lateral = ", LATERAL"
-    as_text = "COLLATE(CAST({raw} AS VARCHAR), '')"
-    as_number = "CAST({raw} AS DOUBLE)"  # as text it would lose digits, and it has no narrow float
+    as_text, in_bytes = "CAST({raw} AS VARCHAR)", "COLLATE({text}, '')"
+    # As text a float would lose digits, and it has no narrow one.
+    as_number = "CASE WHEN {filled} THEN CAST({raw} AS DOUBLE) END"
     is_text = "TYPEOF(TO_VARIANT({raw})) = 'VARCHAR'"
     search = "REGEXP_INSTR({text}, {pattern}) > 0"
     weekday = "DAYOFWEEKISO(CAST({day} AS DATE)) - 1"
@@ -280,9 +291,9 @@ class Spark(Dialect):
 
     engines = "Spark SQL"
     quotes = "``"
-    as_text = "CAST({raw} AS STRING)"
-    as_number = "TRY_CAST({text} AS DOUBLE)"
-    is_no_number = f"{as_number} IS NULL"
+    as_text, in_bytes = "CAST({raw} AS STRING)", "{text}"  # a cast drops a column's collation
+    as_number = "CASE WHEN {filled} THEN TRY_CAST({text} AS DOUBLE) END"
+    is_no_number = "TRY_CAST({text} AS DOUBLE) IS NULL"
     is_text = "TYPEOF({raw}) LIKE 'string%'"
     search = "{text} RLIKE {pattern}"
     without_zeros = MySQL.without_zeros

@@ -23,7 +23,7 @@ from cart_cli.render.figures import counted
 
 # SQL Server allows 10 nested CASEs. SQLite's parser overflows at little more in a larger query.
 MOST_NESTING = 6
-READING = "-- The rest reads each column as text, and then as what that text means to cart."
+READING = "-- The rest reads each column as cart does, whether the table has it typed or as text."
 
 
 def sql_lines(
@@ -142,8 +142,8 @@ class TreeWriter:
     def joins(self) -> Iterator[str]:
         if self._sql.lateral and self._chains.tested:
             yield READING
-            if self._sql.names_cells:
-                yield from self._sql.joined("cell", self.reader.cells())
+            if cells := self.reader.cells():
+                yield from self._sql.joined("cell", cells)
             yield from self._sql.joined("x", self.reader.values())
 
     def lines(self, answers: dict[int, str], says_nodes: bool = True) -> list[str]:
@@ -154,11 +154,13 @@ class TreeWriter:
         case = list(self._case(answers, says_nodes))
         if sql.lateral:
             return case
-        ending = f"{sql.fence}) AS cell {sql.fence}".rstrip() + ") AS x)"
-        cells = ["FROM (SELECT", *sql.listed(reader.cells()), ending]
-        remarks = [READING, f"-- {sql.remark}"] if sql.remark else [READING]
-        values = [*remarks, "FROM (SELECT", *sql.listed(reader.values())]
-        return [*_around("(SELECT ", case, ""), *values, *cells]
+        lines = [*_around("(SELECT ", case, ""), READING]
+        if sql.remark:
+            lines.append(f"-- {sql.remark}")
+        lines += ["FROM (SELECT", *sql.listed(reader.values())]
+        if cells := reader.cells():
+            lines += ["FROM (SELECT", *sql.listed(cells), f"{sql.fence}) AS cell"]
+        return [*lines, f"{sql.fence}) AS x)"]
 
     def _case(self, answers: dict[int, str], says_nodes: bool) -> Iterator[str]:
         yield "CASE"
