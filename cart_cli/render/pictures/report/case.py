@@ -12,7 +12,7 @@ from cart_cli.model.date_parts import DAY
 from cart_cli.render.figures import counted
 from cart_cli.render.pictures.cards import Cards
 from cart_cli.render.pictures.lettering import markup
-from cart_cli.render.pictures.report.elements import column_name, note
+from cart_cli.render.pictures.report.elements import breakable, note
 from cart_cli.render.wording import level_text, name_text
 
 MINUTE = 60_000_000  # microseconds
@@ -59,7 +59,7 @@ def _field(index: int, column: Column) -> str:
     else:
         kind = "time" if column.kind is Kind.TIME else "datetime-local"
         control = f'<input {name} type="{kind}" step="{60 if column.step >= MINUTE else "any"}">'
-    return f"<label><span>{column_name(label)}</span>{control}</label>"
+    return f"<label><span>{breakable(label)}</span>{control}</label>"
 
 
 def _tree_data(cards: Cards) -> dict[str, Any]:

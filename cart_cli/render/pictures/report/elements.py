@@ -20,9 +20,9 @@ def bold(text: str) -> str:
     return f"<b>{markup(text)}</b>"
 
 
-def column_name(text: str) -> str:
-    """It may break after an underscore or a point, rather than in the middle of a word."""
-    return re.sub("([_.])", r"\1<wbr>", markup(text))
+def breakable(text: str) -> str:
+    """It may break after an underscore or a point, rather than within a word or a number."""
+    return re.sub("(_|\\.(?!\\d))", r"\1<wbr>", markup(text))
 
 
 def swatch(colour: str) -> str:
@@ -46,7 +46,7 @@ def figure(heading: str, chart: Chart, text: str) -> str:
 def prediction(cards: Cards, node: int, with_confidence: bool = True) -> str:
     mark = swatch(cards.colour(node)) if cards.figures.classifies else ""
     confidence = markup(cards.confidence(node)) * with_confidence
-    return f"{mark}{bold(cards.figures.prediction(node))} {confidence}".rstrip()
+    return f"{mark}<b>{breakable(cards.figures.prediction(node))}</b> {confidence}".rstrip()
 
 
 def number_cell(content: str, value: float | None) -> str:

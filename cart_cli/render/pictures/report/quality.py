@@ -188,8 +188,7 @@ def _on_the_event(model: Fitted, scores: Comparison) -> str:
 
 
 def _tiles(scores: Comparison, remarks: dict[str, list[str]]) -> str:
-    names = ["deviance"] if "deviance" in scores.tree else MEANINGS  # squares say little of rates
-    shown = [name for name in names if math.isfinite(scores.tree.get(name, math.nan))]
+    shown = [name for name in MEANINGS if math.isfinite(scores.tree.get(name, math.nan))]
     tiles = (_tile(name, scores, remarks.get(name, [])) for name in shown)
     return f'<div class="scores">{"".join(tiles)}</div>'
 

@@ -11,7 +11,7 @@ from cart_cli.render.palette import ACCENT, NEUTRAL, class_colour
 from cart_cli.render.pictures.cards import Stripe
 from cart_cli.render.pictures.chart import Axis, Chart
 from cart_cli.render.pictures.lettering import markup
-from cart_cli.render.pictures.report.elements import bar, column_name, note, number_cell, table
+from cart_cli.render.pictures.report.elements import bar, breakable, note, number_cell, table
 from cart_cli.render.text.importance import GAIN_NOTE, NO_SPLITS, unused_note
 from cart_cli.render.text.pruning import Curve
 
@@ -19,7 +19,7 @@ from cart_cli.render.text.pruning import Curve
 def importance_lines(model: Fitted) -> Iterator[str]:
     shares = gain_shares(model)
     rows = [
-        f"<tr><td>{column_name(column)}</td>"
+        f"<tr><td>{breakable(column)}</td>"
         f"<td>{bar([Stripe(0, share / (shares[0].share or 1), ACCENT)])}</td>"
         f"{number_cell(markup(percent(share)), share)}{number_cell(f'{splits:,}', splits)}</tr>"
         for column, share, splits in shares
