@@ -1,3 +1,4 @@
+import inspect
 import subprocess
 import sys
 
@@ -107,3 +108,9 @@ def test_scikit_learn_is_optional(samples):
     result = subprocess.run(run, capture_output=True, text=True)
     assert result.stdout == "classification\n"
     assert "CartClassifier needs scikit-learn" in result.stderr
+
+
+def test_each_parameter_is_a_keyword_of_train():
+    assert (
+        CartClassifier().get_params().keys() < inspect.signature(cart_cli.train).parameters.keys()
+    )

@@ -24,6 +24,7 @@ def test_the_keywords_are_the_commands_options():
     keywords = inspect.signature(cart_cli.train).parameters
     options = {option.name: option for option in train_command.params}
     assert options.keys() - keywords.keys() == {"output", "force", "as_json", "quiet"}
+    assert keywords.keys() - options.keys() == {"progress"}
     for name, option in options.items():
         if isinstance(option.type, click.Choice):
             assert set(get_args(get_args(keywords[name].annotation)[0])) == set(option.type.choices)

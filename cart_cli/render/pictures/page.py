@@ -13,7 +13,7 @@ from cart_cli.render.pictures.lettering import markup
 from cart_cli.render.pictures.report.case import case_lines
 from cart_cli.render.pictures.report.groups import RankedRules
 from cart_cli.render.pictures.report.overview import overview_lines
-from cart_cli.render.pictures.report.quality import purpose, quality_lines
+from cart_cli.render.pictures.report.quality import purpose, quality_lines, shaping
 from cart_cli.render.pictures.report.results import results_lines, without_single_rows
 from cart_cli.render.pictures.report.training import importance_lines, pruning_lines
 from cart_cli.render.pictures.report.tree_table import tree_table_lines
@@ -62,7 +62,8 @@ def page_lines(
     yield f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
     yield f"<title>{title}</title>\n<style>\n{_asset('page.css')}</style>\n</head>\n<body>"
-    yield f"<header><h1>{title}</h1><p>{purpose(cards)}</p></header>\n<nav>{links}</nav>\n<main>"
+    yield f"<header><h1>{title}</h1><p>{purpose(cards)}</p>{shaping(model)}</header>"
+    yield f"<nav>{links}</nav>\n<main>"
     for name, heading, body in shown:
         yield f'<section id="{name.lower()}"><h2>{heading}</h2>'
         yield from body

@@ -162,3 +162,14 @@ def test_gives_the_estimate_for_later_dates_too(cart):
         r"On later values of day, its typical error is ([\d.]+)", Page(cart).words("summary")
     )
     assert float(found[1]) == pytest.approx(estimate["later"]["rmse"], rel=0.01)
+
+
+def test_says_what_a_person_decided(cart, samples):
+    data = samples / "toothgrowth.csv"
+    cart("train", data, "--target", "len", "--monotone", "dose=up", "--first", "supp=OJ")
+    source = Page(cart).source
+    assert "the prediction never falls as dose rises" in source
+    assert "edited" not in source
+    cart("edit", "model.pkl", "--cut", 1, "-o", "cut.pkl")
+    Path("cut.pkl").replace("model.pkl")
+    assert "has been edited" in Page(cart).source

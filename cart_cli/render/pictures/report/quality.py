@@ -94,6 +94,19 @@ def purpose(cards: Cards) -> str:
     return f"{opening} from {columns}. It sorts the {rows} that it learned from into {groups}."
 
 
+def shaping(model: Fitted) -> str:
+    """What a person, and not the data, decided."""
+    settled, texts = model.record.settled, []
+    if settled and settled.monotone:
+        subject = f"chance of {settled.positive}" if model.target.levels else "prediction"
+        ways = [
+            f"never {'falls' if way == 'up' else 'rises'} as {name} rises"
+            for name, way in settled.monotone.items()
+        ]
+        texts.append(f"By design, the {subject} {', and '.join(ways)}.")
+    return note(*texts, "The tree has been edited since it was trained." * model.record.edited)
+
+
 def quality_lines(model: Fitted, results: "Evaluation | None") -> Iterator[str]:
     if results and results.scores:
         yield from _measured(model, results)
@@ -188,7 +201,8 @@ def _on_the_event(model: Fitted, scores: Comparison) -> str:
 
 
 def _tiles(scores: Comparison, remarks: dict[str, list[str]]) -> str:
-    shown = [name for name in MEANINGS if math.isfinite(scores.tree.get(name, math.nan))]
+    names = ["deviance"] if "deviance" in scores.tree else MEANINGS  # squares say little of rates
+    shown = [name for name in names if math.isfinite(scores.tree.get(name, math.nan))]
     tiles = (_tile(name, scores, remarks.get(name, [])) for name in shown)
     return f'<div class="scores">{"".join(tiles)}</div>'
 
