@@ -92,12 +92,11 @@ def test_n_is_a_level_where_a_backslash_escapes(target):
         check(target, by_level("N", "Y", "back\\"), "TEXT", ["N", "Y", "\\N", "back\\", "back"])
 
 
-def test_endless_dates_lie_beyond_all_others(target):
+def test_the_dates_infinity_and_minus_infinity(target):
     if target.name not in ("postgresql", "duckdb"):
         pytest.skip("it has none")
-    model = sorter(DAY, [(0, {})])
-    expected = both(target, model, "DATE", ["1000-01-01", "9999-01-01"])[1]
-    assert target.leaves({"c": "DATE"}, [["-infinity"], ["infinity"]]) == expected
+    for test, parts in (((0, {}), []), ((math.nan, {0: True}), [DatePart(0, Period.WEEKDAY)])):
+        check(target, sorter(DAY, [test], parts), "DATE", ["-infinity", "infinity"])
 
 
 def test_a_zone_is_never_ignored(target):

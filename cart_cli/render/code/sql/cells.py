@@ -9,7 +9,7 @@ import string
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from cart_cli.data.cells.date_text import read_date
+from cart_cli.data.cells.date_text import OPEN_ENDS, read_date
 from cart_cli.data.cells.number_text import missing_codes
 from cart_cli.data.schema import Column, Kind
 from cart_cli.errors import OptionError
@@ -25,7 +25,6 @@ BLANKS = ("", "na", "n/a", "null", "nan", "-nan")
 CLOCK = "([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?"
 DAY = "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
 SHAPES = {Kind.TIME: f"^{CLOCK}$", Kind.DATE: f"^{DAY}([ T]{CLOCK} ?(Z|[+]00(:?00)?)?)?$"}
-ENDLESS = ("infinity", "-infinity")  # as text, these sort after and before every date
 
 
 class RowReader:
@@ -88,9 +87,12 @@ class RowReader:
             text = sql.in_bytes.format(text=text)
         if _has_levels(column):
             return f"TRIM(REPLACE({text}, {sql.text(NO_BREAK_SPACE)}, ' '))"
-        if column.kind is Kind.DATE and sql.as_moment:
-            return sql.as_moment.format(raw=raw, text=f"TRIM({text})")
-        return f"TRIM({text})"
+        text = f"TRIM({text})"
+        if column.kind is Kind.DATE:
+            text = sql.as_moment.format(raw=raw, text=text)
+            for word in sorted(OPEN_ENDS) if sql.has_open_ends else ():  # -infinity first
+                text = f"REPLACE({text}, '{word}', '{OPEN_ENDS[word]}')"
+        return text
 
     def _value(self, index: int) -> list[str]:
         if index in self._levels:
@@ -120,7 +122,7 @@ class RowReader:
             return self._levels[index].unreadable()
         column = self._model.features[index]
         is_number = column.kind is Kind.NUMBER
-        doubts = list(self._number_doubts(column) if is_number else self._moment_doubts(index))
+        doubts = list(self._number_doubts(column) if is_number else self._moment_doubts(column))
         either = f"({' OR '.join(doubts)})" if len(doubts) > 1 else "".join(doubts)
         return either and f"{either} AND {self._is_filled(column)}"
 
@@ -133,14 +135,9 @@ class RowReader:
             is_text = sql.is_text or "COALESCE({raw}, NULL) <> {raw} + 0"
             yield f"{text} LIKE '%.%' AND {is_text.format(raw=raw)}"
 
-    def _moment_doubts(self, index: int) -> Iterator[str]:
-        sql, column = self._sql, self._model.features[index]
-        raw, text = self._places(column)
-        is_iso = _is_iso(sql, text, column.kind)
-        has_parts = any(i != index and self._model.source(i) == index for i in self._tested)
-        if column.kind is Kind.DATE and not has_parts:
-            is_iso += f" OR {sql.among(text, ENDLESS)}"
-        yield f"NOT ({is_iso})"
+    def _moment_doubts(self, column: Column) -> Iterator[str]:
+        sql, (raw, text) = self._sql, self._places(column)
+        yield f"NOT ({_is_iso(sql, text, column.kind)})"
         if _misreads_iso(column):
             if not sql.is_text:
                 raise OptionError(

@@ -36,6 +36,7 @@ class Dialect:
     lowers_unicode = True  # whether LOWER knows letters beyond ASCII
     has_booleans = True  # whether a comparison is a value
     has_ranges = True  # such as [a-z]
+    has_open_ends = False  # the dates `infinity` and `-infinity`
     named_kinds: Container[Kind] = tuple(Kind)  # whose text is worked out once, in `cell`
     # Without it, the tree and its terms stand in a subquery of the SELECT list.
     lateral = "CROSS JOIN LATERAL"
@@ -46,7 +47,7 @@ class Dialect:
 
     as_text = "CAST({raw} AS TEXT)"
     in_bytes = '{text} COLLATE "C"'  # so that it compares byte by byte
-    as_moment = ""  # if `as_text` is not the best way to ISO 8601
+    as_moment = "{text}"  # in ISO 8601
     # NULL unless the text is `filled`. Through text, a REAL 2.45 is the double 2.45.
     as_number = "CASE WHEN {filled} THEN CAST({text} AS {double}) END"
     is_no_number = ""  # needed where `as_number` would guess instead of failing
@@ -133,7 +134,8 @@ class Portable(SQLite):
     remark = (
         "Of the three, only SQLite finds that 0.1 + 0.2 <> 0.3. Name a dialect for plainer SQL."
     )
-    double, fence, has_ranges = "FLOAT8", "LIMIT 1", False
+    has_ranges, has_open_ends = False, True
+    double, fence = "FLOAT8", "LIMIT 1"
     # They share no CHR. This is one backslash whether or not a backslash escapes.
     unsafe, character = r"\\", r"SUBSTR('\\', 1, 1)"
     # SQLite has no such collation, and does not look for it inside a subquery.
@@ -158,6 +160,7 @@ class Portable(SQLite):
 
 class DuckDB(Dialect):
     engines = "DuckDB"
+    has_open_ends = True
     # The planner settles the first test, and spares most columns the way through text.
     as_number = (
         "CASE WHEN TYPEOF({raw}) IN ('DOUBLE', 'BIGINT', 'INTEGER')"
@@ -170,6 +173,7 @@ class DuckDB(Dialect):
 
 class PostgreSQL(Dialect):
     engines = "PostgreSQL"
+    has_open_ends = True
     lowers_unicode, double, fence = False, "FLOAT8", "OFFSET 0"
     is_text = "(SELECT typcategory = 'S' FROM pg_type WHERE oid = PG_TYPEOF({raw}))"
     search = "{text} ~ {pattern}"
