@@ -20,7 +20,7 @@ TIE = 1e-11
 # A side lighter than this share of its node is lost in the rounding of the other side.
 LIGHTEST = 1e-13
 NO_GAIN = -math.inf
-LEAST_RATE = 1e-300  # keeps the deviance finite where a fold had no events to learn from
+LEAST_RATE = 1e-200  # stands for 0 in a divisor
 
 GINI, ENTROPY, VARIANCE, POISSON = range(4)
 
@@ -32,8 +32,9 @@ def squared_error(actual: "Floats", predicted: "Floats") -> "Floats":
 def poisson_deviance(actual: "Floats", predicted: "Floats") -> "Floats":
     import numpy as np
 
-    log_ratio = np.log(np.maximum(actual, LEAST_RATE)) - np.log(np.maximum(predicted, LEAST_RATE))
-    return np.asarray(2 * (np.maximum(actual, 0) * log_ratio - (actual - predicted))).clip(0)
+    excess = actual - predicted
+    log_ratio = np.log1p((excess / np.maximum(predicted, LEAST_RATE)).clip(math.nextafter(-1, 0)))
+    return np.asarray(2 * (actual * log_ratio - excess)).clip(0)
 
 
 class Criterion(NamedTuple):

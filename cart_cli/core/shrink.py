@@ -72,6 +72,7 @@ def shrink_rates(tree: Tree, strength: float, criterion: Criterion, engine: Engi
         # Measured by their own noise, events count the same whatever the target's unit.
         noise = noise_gain(criterion.code, tree.impurity[0], rates[0]) / tree.rows[0]
         unit = float(noise * tree.weight[0])
+        rates[0] = rates[0] or 0.5 / tree.weight[0]  # a fold may have no events at all
         arguments = (tree.right, tree.weight, tree.observed.ravel(), float(strength), unit, rates)
         engine.run(shrink_ratios, *arguments)
     return rates.clip(LEAST_RATE)[:, None]

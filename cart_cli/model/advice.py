@@ -22,7 +22,7 @@ def advise(model: Fitted, plan: Plan, grown: Tree, echoes: Sequence[int]) -> Non
     if model.tree.n_leaves == 1:
         notify("The tree is a single leaf: ", *_why_one_leaf(model, plan, grown))
         return
-    if plan.settings.prune == "auto" and not plan.chooses:
+    if plan.settings.prune == "auto" and not plan.chooses and grown.impurity[0]:
         notify(
             f"Fewer than {FEWEST_ROWS_TO_VALIDATE} rows are too few to cross-validate, "
             "so the tree is grown in full and is not validated."
@@ -67,6 +67,11 @@ def _why_one_leaf(model: Fitted, plan: Plan, grown: Tree) -> Sequence[Part]:
     if limits := [Option(name) for name in settings.changed() if name.startswith(("max_", "min_"))]:
         joined: list[Part] = [part for limit in limits for part in (" and ", limit)]
         return ["no split is allowed by ", *joined[1:], "."]
+    if plan.rules.directions:
+        return ["no split goes the way that ", Option("monotone"), " allows."]
+    if plan.rules.criterion.of_rates and not plan.rules.guarded:
+        why = "no split leaves events on both sides. "
+        return [why, Option("guard", True), " allows a side with none."]
     if plan.rules.guarded:
         why = "every column is constant, or has too many rare levels to tell anything. "
         return [why, Option("guard", False), " splits on those too."]

@@ -267,3 +267,19 @@ def test_the_rivals_at_a_node_are_those_of_its_rows_alone():
     (own,) = model.splits(frame, node=node, at="debt<5")["splits"]
     within = here.loss.groupby(here.debt < 5).transform("var", ddof=0).mean()
     assert own["gain"] == pytest.approx(here.loss.var(ddof=0) - within)
+
+
+def test_a_fold_with_no_events_to_learn_from_does_not_wreck_the_estimate():
+    frame = pd.DataFrame({"x": np.arange(100), "y": np.arange(100) == 7}).astype(int)
+    estimate = cart_cli.train(frame, "y", criterion="poisson").record.estimate
+    own = mean_poisson_deviance(frame.y, np.full(100, 0.01))
+    assert own < estimate.tree.squared_error < 2 * own
+
+
+@pytest.mark.parametrize(
+    ("options", "why"),
+    [({"monotone": {"x": "down"}}, "`monotone` allows"), ({"criterion": "poisson"}, "both sides")],
+)
+def test_a_single_leaf_is_put_down_to_its_true_cause(options, why, caplog):
+    cart_cli.train(pd.DataFrame({"x": [0, 0, 1, 1], "y": [0, 0, 1.5, 2]}), "y", **options)
+    assert why in caplog.text
