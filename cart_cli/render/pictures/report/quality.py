@@ -98,7 +98,7 @@ def shaping(model: Fitted) -> str:
     """What a person, and not the data, decided."""
     settled, texts = model.record.settled, []
     if settled and settled.monotone:
-        subject = f"chance of {settled.positive}" if model.target.levels else "prediction"
+        subject = "prediction" if settled.positive is None else f"chance of {settled.positive}"
         ways = [
             f"never {'falls' if way == 'up' else 'rises'} as {name} rises"
             for name, way in settled.monotone.items()
