@@ -62,7 +62,7 @@ def test_every_number_reads_back_exactly(target):
 
 
 def test_past_the_limit_of_nesting_tests_are_joined(target, monkeypatch):
-    monkeypatch.setattr("cart_cli.render.code.sql.query.MOST_NESTING", 1)
+    monkeypatch.setattr("cart_cli.render.code.sql.case.MOST_NESTING", 1)
     check(target, *trees.case("full 2"))
     assert " AND COALESCE(" in target.sql()
 
@@ -97,6 +97,14 @@ def test_an_input_called_prediction_is_kept(target):
     types = {"Prediction": "INTEGER", "unreadable": "TEXT", "x": "INTEGER", "cell": "INTEGER"}
     found = target.run(types, [[1, "a", 1, 1], [2, "b", 2, 2]])
     assert [(row["Prediction"], row["prediction_2"]) for row in found] == [(1, "a"), (2, "b")]
+
+
+def test_a_column_called_true_is_not_the_truth(target):
+    model, rows = trees.case("full 0")
+    expected = [answer["prediction"] for answer in trees.predictions(target.cart, model, rows)]
+    types = types_of(model) | {"true": "INTEGER", "false": "INTEGER"}
+    found = target.run(types, [[*row, 0, 1] for row in rows])
+    assert [row["prediction"] for row in found] == expected
 
 
 def test_the_table_is_named_with_its_schema(cart, sqlite):

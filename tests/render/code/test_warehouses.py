@@ -55,7 +55,7 @@ def test_surrogates_as_sql_server_has_them_agree_with_predict(cart, sqlite, monk
     model, rows = trees.case("full 0")
     expected = [each["prediction"] for each in trees.predictions(cart, model, rows)]
     sql = model.export("sql", dialect="sqlite")
-    assert "TRUE" not in sql
+    assert " END = 1 THEN" in sql
     types = {column.name: trees.COLUMNS[column] for column in model.features}
     assert [row["prediction"] for row in sqlite.run(sql, types, rows)] == expected
 

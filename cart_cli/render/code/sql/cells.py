@@ -17,8 +17,8 @@ from cart_cli.model.date_parts import LEVELS, Period
 from cart_cli.model.fitted import Fitted
 from cart_cli.phrases import Option
 from cart_cli.render.code.decisions import Chains
-from cart_cli.render.code.sql.dialects import Dialect, Term, indented
 from cart_cli.render.code.sql.levels import NO_BREAK_SPACE, LevelReader
+from cart_cli.render.code.sql.standard import Dialect, Term, indented
 
 # In lower case, beside those that training saw. Any other word for missing is unreadable.
 BLANKS = ("", "na", "n/a", "null", "nan", "-nan")

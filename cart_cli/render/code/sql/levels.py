@@ -11,7 +11,7 @@ from decimal import Decimal
 from cart_cli.data.cells.number_text import missing_codes
 from cart_cli.data.schema import Column
 from cart_cli.data.spelling import MISSING_MARKS, MISSING_WORDS, folded, level_key
-from cart_cli.render.code.sql.dialects import Dialect, indented
+from cart_cli.render.code.sql.standard import Dialect, indented
 
 NO_BREAK_SPACE = "\xa0"
 NUMERALS = "-+0123456789.,eE"

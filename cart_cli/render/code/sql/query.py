@@ -1,29 +1,36 @@
 """The query: first the tree as a CASE over the values in `x`, then how those are read."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from cart_cli.data.names import listed, unused_names
 from cart_cli.data.schema import Column, Kind, Task
-from cart_cli.data.thresholds import threshold_text
 from cart_cli.errors import OptionError
 from cart_cli.model.fitted import Fitted
 from cart_cli.notices import notify
 from cart_cli.phrases import Option
 from cart_cli.render.code.decisions import (
     Chains,
-    Vote,
-    comparison,
-    ordered_levels,
-    plain_comparison,
 )
-from cart_cli.render.code.sql.cells import RowReader
-from cart_cli.render.code.sql.dialects import BY_NAME, Dialect, indented, separated
-from cart_cli.render.conditions import Condition
+from cart_cli.render.code.sql.case import TreeWriter
+from cart_cli.render.code.sql.dialects import BY_NAME
+from cart_cli.render.code.sql.standard import Dialect, around, indented, separated
 from cart_cli.render.figures import counted
 
-# SQL Server allows 10 nested CASEs. SQLite's parser overflows at little more in a larger query.
-MOST_NESTING = 6
-READING = "-- The rest reads each column as cart does, whether the table has it typed or as text."
+
+class Output(NamedTuple):
+    """A new column."""
+
+    name: str  # as `cart predict` has it
+    field: str  # in the table of leaves
+    values: list[str]  # at each leaf
+    is_double: bool = False
+
+    def selected(self, lines: list[str], sql: Dialect) -> list[str]:
+        if self.is_double:
+            lines = around("CAST(", lines, f" AS {sql.double})")
+        name = self.name if self.name == self.field else sql.name(self.name)
+        return around("", lines, f" AS {name}")
 
 
 def sql_lines(
@@ -39,36 +46,24 @@ def sql_lines(
             Option("proba", True), " is for classes, and this model predicts a number."
         )
     sql, chains = BY_NAME[dialect], Chains(model, needed_only)
-    tree = TreeWriter(model, chains, sql)
-    yield from _heading(model, chains, sql)
-
-    outputs = _outputs(model, chains.leaves, sql, proba, leaf)
-    taken = [column.name for column in (*model.features, model.target)]
-    names = unused_names(list(outputs), taken)
-    names = [name if name in ("prediction", "leaf") else sql.name(name) for name in names]
-    opening = "" if model.task is Task.CLASSIFICATION else "CAST("
-    closing = opening and f" AS {sql.double})"
+    tree, outputs = TreeWriter(model, chains, sql), _outputs(model, chains.leaves, sql, proba, leaf)
     source = [f"FROM {sql.table(table)} AS t", *tree.joins()]
+    yield from _heading(model, chains, sql)
     yield "SELECT t.*,"
     if len(outputs) == 1:
         _remark_on_one_answer(model, chains.leaves)
-        answers = dict(zip(chains.leaves, outputs["prediction"], strict=True))
-        yield from indented(_around(opening, tree.lines(answers), f"{closing} AS {names[0]}"))
+        yield from indented(outputs[0].selected(tree.lines(outputs[0].values), sql))
         yield from source
         return
 
     # The tree finds the leaf, and a table says what each leaf answers.
-    fields = ["prediction", *(f"p{n}" for n in range(1, len(outputs) - leaf)), "leaf"]
-    picked = [f"CAST(leaves.{field} AS {sql.double})" for field in fields[:-1]] + ["leaves.leaf"]
-    picked[0] = f"{opening}leaves.prediction{closing}"
-    yield from separated([f"{value} AS {name}"] for value, name in zip(picked, names, strict=False))
+    yield from separated(output.selected([f"leaves.{output.field}"], sql) for output in outputs)
     yield from source
     numbers = list(map(str, chains.leaves))
-    columns = (outputs | {"leaf": numbers}).values()
-    rows = [(row[-1], *row[:-1]) for row in zip(*columns, strict=True)]
-    yield from _around("LEFT JOIN ", list(sql.constants([fields[-1], *fields[:-1]], rows)), "")
-    lines = tree.lines(dict(zip(chains.leaves, numbers, strict=True)), says_nodes=False)
-    yield from _around("ON leaves.leaf = ", lines, "")
+    fields = {"leaf": numbers} | {output.field: output.values for output in outputs}
+    rows = list(zip(*fields.values(), strict=True))
+    yield from around("LEFT JOIN ", list(sql.constants(list(fields), rows)))
+    yield from around("ON leaves.leaf = ", tree.lines(numbers, says_nodes=False))
 
 
 def _heading(model: Fitted, chains: Chains, sql: Dialect) -> Iterator[str]:
@@ -87,9 +82,8 @@ def _heading(model: Fitted, chains: Chains, sql: Dialect) -> Iterator[str]:
 
 
 def _remark_on_styles(columns: Sequence[Column]) -> None:
-    if styled := [
-        c.name for c in columns if c.date_format or c.unit or c.percent or c.decimal == ","
-    ]:
+    styled = [c.name for c in columns if c.date_format or c.unit or c.percent or c.decimal == ","]
+    if styled:
         notify(
             f"The SQL cannot read {listed(styled)} as the training file wrote it: such text gives"
             " NULL or an error. The table must hold real numbers and dates"
@@ -112,124 +106,19 @@ def _remark_on_one_answer(model: Fitted, leaves: Sequence[int]) -> None:
 
 def _outputs(
     model: Fitted, leaves: list[int], sql: Dialect, proba: bool, leaf: bool
-) -> dict[str, list[str]]:
-    """Each new column, as `cart predict` names it, and its value at each leaf."""
+) -> list[Output]:
+    def numbers(at: int, name: str, field: str) -> Output:
+        values = model.tree.predicted[leaves, at].tolist()
+        return Output(name, field, [sql.number(value, as_double=True) for value in values], True)
 
-    def numbers(output: int) -> list[str]:
-        values = model.tree.predicted[leaves, output].tolist()
-        return [sql.number(value, as_double=True) for value in values]
-
-    labels = model.target.levels
-    texts = list(map(sql.text, labels))
-    outputs = {"prediction": [texts[i] for i in model.decision[leaves]] if labels else numbers(0)}
-    if proba:
-        outputs |= {f"p_{label}": numbers(at) for at, label in enumerate(labels)}
+    if labels := list(map(sql.text, model.target.levels)):
+        outputs = [Output("prediction", "prediction", [labels[i] for i in model.decision[leaves]])]
+    else:
+        outputs = [numbers(0, "prediction", "prediction")]
+    for at, label in enumerate(model.target.levels if proba else ()):
+        outputs.append(numbers(at, f"p_{label}", f"p{at + 1}"))
     if leaf:
-        outputs["leaf"] = list(map(str, leaves))
-    return outputs
-
-
-def _around(opening: str, lines: list[str], ending: str) -> list[str]:
-    lines = [opening + lines[0], *lines[1:]]
-    return [*lines[:-1], lines[-1] + ending]
-
-
-class TreeWriter:
-    def __init__(self, model: Fitted, chains: Chains, sql: Dialect) -> None:
-        self._columns, self._chains, self._sql = model.columns, chains, sql
-        self.reader = RowReader(model, chains, sql)
-
-    def joins(self) -> Iterator[str]:
-        if self._sql.lateral and self._chains.tested:
-            yield READING
-            if cells := self.reader.cells():
-                yield from self._sql.joined("cell", cells)
-            yield from self._sql.joined("x", self.reader.values())
-
-    def lines(self, answers: dict[int, str], says_nodes: bool = True) -> list[str]:
-        """An expression that gives the answer of the row's leaf."""
-        sql, reader = self._sql, self.reader
-        if not self._chains.tested:
-            return [answers[0]]
-        case = list(self._case(answers, says_nodes))
-        if sql.lateral:
-            return case
-        lines = [*_around("(SELECT ", case, ""), READING]
-        if sql.remark:
-            lines.append(f"-- {sql.remark}")
-        lines += ["FROM (SELECT", *sql.listed(reader.values())]
-        if cells := reader.cells():
-            lines += ["FROM (SELECT", *sql.listed(cells), f"{sql.fence}) AS cell"]
-        return [*lines, f"{sql.fence}) AS x)"]
-
-    def _case(self, answers: dict[int, str], says_nodes: bool) -> Iterator[str]:
-        yield "CASE"
-        if self.reader.flag:
-            yield f"  WHEN x.{self._sql.name(self.reader.flag)} IS NOT NULL THEN NULL"
-        for nesting, nodes, leaf in self._chains.arms(MOST_NESTING):
-            indent = "  " * (nesting + 1)
-            result = "CASE" if leaf is None else answers[leaf] + f"  -- node {leaf}" * says_nodes
-            if not nodes:
-                yield from (f"{indent}ELSE {result}", f"{indent[2:]}END")
-                continue
-            lines: list[str] = []
-            for node in nodes:
-                lines += _around(
-                    "  AND " if lines else "WHEN ", self._test(node, len(nodes) > 1), ""
-                )
-            yield from (indent + line for line in _around("", lines, f" THEN {result}"))
-
-    def _test(self, node: int, is_joined: bool) -> list[str]:
-        """Whether a row takes the branch to `node`. It may be NULL for no."""
-        own, votes = self._chains.branches.exact(node), self._chains.votes(node)
-        if len(votes) > 1:
-            return self._first_vote(votes, own.missing)
-        if not own.missing:
-            return [self._passing(own)]
-        if not own.levels:
-            return [f"{self._value(own)} IS NULL"]
-        either = f"{self._passing(own)} OR {self._value(own)} IS NULL"
-        return [f"({either})" if is_joined else either]
-
-    def _first_vote(self, votes: Sequence[Vote], otherwise: bool) -> list[str]:
-        if not self._sql.has_booleans:
-            first, *others = (self._arms(vote, "1", "0") for vote in votes)
-            return [f"CASE {first}", f"    {' '.join(others)} ELSE {otherwise:d} END = 1"]
-        first, *others = (
-            self._passing(vote.yes) if vote.is_total else f"CASE {self._arms(vote)} END"
-            for vote in votes
-        )
-        return [f"COALESCE({first},", f"    {', '.join(others + ['TRUE'] * otherwise)})"]
-
-    def _arms(self, vote: Vote, yes: str = "TRUE", no: str = "FALSE") -> str:
-        arms = zip(vote, (yes, no), strict=True)
-        return " ".join(f"WHEN {self._passing(c)} THEN {result}" for c, result in arms if c.levels)
-
-    def _value(self, condition: Condition) -> str:
-        return f"x.{self._sql.name(self._columns[condition.column].name)}"
-
-    def _passing(self, condition: Condition) -> str:
-        """A test that no missing value passes."""
-        sql, column, value = self._sql, self._columns[condition.column], self._value(condition)
-        if column.order:
-            condition = ordered_levels(condition, len(column.order))
-        if not condition.bounded:
-            tokens = self.reader.tokens(condition.column)
-            if listed := [tokens[at] for at in condition.listed]:
-                return sql.among(value, listed, condition.inverted)
-            return f"{value} IS NOT NULL" if condition.inverted else "1 = 0"
-        if column.kind is Kind.NUMBER:
-            sign, bound = plain_comparison(condition)
-            return f"{value} {sign} {sql.number(bound)}"
-        sign, bound = comparison(condition)
-        return f"{value} {sign} {sql.text(_iso(column, bound))}"
-
-
-def _iso(column: Column, moment: float) -> str:
-    """Without trailing zeros, so that every way to write this moment starts with it."""
-    text = threshold_text(column, moment)
-    if "." in text:
-        text = text.rstrip("0").removesuffix(".")
-    if text.count(":") == 2:
-        text = text.removesuffix(":00")
-    return text.removesuffix(" 00:00")
+        outputs.append(Output("leaf", "leaf", list(map(str, leaves))))
+    taken = [column.name for column in (*model.features, model.target)]
+    names = unused_names([output.name for output in outputs], taken)
+    return [output._replace(name=name) for output, name in zip(outputs, names, strict=True)]
