@@ -32,6 +32,7 @@ def change_lines(edited: Edited, saved_as: str | None) -> Iterator[Line]:
         yield from ("", *_decision_lines(edited))
     if edited.edits or edited.refitted:
         rows = [headings("", "before", "after")]
+        rows.append(["rows", *(f"{each.tree.rows[0]:,}" for each in (before, model))])
         rows.append(["leaves", *(f"{each.tree.n_leaves:,}" for each in (before, model))])
         rows.append(["impurity removed", *(percent(_removed(m.tree)) for m in (before, model))])
         yield from ("", *table(rows, "<>>"), "")
@@ -75,8 +76,8 @@ def _sentence(edited: Edited, node: int, edit: Edit) -> Line:
 
 
 def _refit_lines(edited: Edited) -> Iterator[Line]:
-    old, new = edited.before.tree, edited.model.tree
-    text = f" every node on these {counted(int(new.rows[0]), 'row')}, in place of {old.rows[0]:,}."
+    new = edited.model.tree
+    text = f" every node on these {counted(int(new.rows[0]), 'row')}."
     if n_empty := int((new.rows == 0).sum()):
         text += (
             f" No row reaches {counted(n_empty, 'node')}, where the prediction from above stands."
