@@ -46,7 +46,8 @@ def _uphold_majorities(tree: Tree, predicted: Floats) -> None:
 def trust(left_rows: Any, right_rows: Any, strength: float) -> Any:
     """From 0 to 1, for one split or for arrays of them."""
     # The node's rows if the split is even, and fewer the more lopsided it is.
-    evidence = 4.0 * left_rows * right_rows / (left_rows + right_rows)
+    total = left_rows + right_rows
+    evidence = 4.0 * left_rows * right_rows / (total + (total == 0))  # a refit can empty a node
     return evidence / (evidence + strength)
 
 
@@ -58,7 +59,7 @@ def shrink_steps(
     for node in range(len(rows)):
         if right[node] == LEAF:
             continue
-        share = trust(rows[node + 1], rows[right[node]], strength) if rows[node] else 0.0
+        share = trust(rows[node + 1], rows[right[node]], strength)
         for child in (node + 1, right[node]):
             for k in range(n_outputs):
                 above, below = node * n_outputs + k, child * n_outputs + k
