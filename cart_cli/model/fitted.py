@@ -63,7 +63,9 @@ class Fitted:
     @cached_property
     def _class_factors(self) -> Floats | None:
         weighted, true = self.tree.observed[0], np.array(self.record.baseline)
-        if not self.record.weighted or len(true) == 1 or np.allclose(weighted, true, 1e-6, 0):
+        settings = self.record.settings  # which format 1 did not keep
+        may_have = settings.class_weight is not None if settings else self.record.weighted
+        if not may_have or len(true) == 1 or np.allclose(weighted, true, 1e-6, 0):
             return None
         present = (true > 0) & (weighted > 0)
         return np.where(present, weighted, 1) / np.where(present, true, 1)

@@ -11,7 +11,7 @@ from cart_cli.model.fitted import Fitted
 from cart_cli.model.importance import gain_shares
 from cart_cli.model.ranking import rule_order
 from cart_cli.render.conditions import Branches, Condition, View, surrogate_condition, surrogates_of
-from cart_cli.render.figures import Figures
+from cart_cli.render.figures import Figures, monotone_columns
 from cart_cli.render.wording import RuleWriter, branch_text, surrogate_text, threshold_text
 
 FORMAT = 1
@@ -95,6 +95,7 @@ def _heading(model: Fitted) -> Object:
         "target": model.target.name,
         "classes": list(model.target.levels) or None,
         **decision_keys(model),
+        "monotone": monotone_columns(model) or None,
         "criterion": model.record.criterion,
         "shrink": model.record.shrink,
         "rows": int(model.tree.rows[0]),

@@ -77,6 +77,11 @@ def title(model: Fitted) -> Line:
     return [(headline(model), "bold")]
 
 
+def monotone_columns(model: Fitted) -> dict[str, str]:
+    """By name, "up" or "down"."""
+    return dict((model.record.settled and model.record.settled.monotone) or {})
+
+
 class Figures:
     """The figures of every node."""
 
@@ -95,6 +100,7 @@ class Figures:
         self.value: list[float] = tree.predicted[np.arange(tree.n_nodes), model.decision].tolist()
         self.observed = tree.observed
         self._model = model
+        self._monotone = monotone_columns(model)
         self._variance = tree.impurity * (not self.of_rates)
         sizes = np.sort(np.abs(tree.predicted[:, 0]))
         scales = [self.deviation(0), denoised(float(sizes[len(sizes) // 2]), self._variance[0])]
@@ -186,6 +192,16 @@ class Figures:
         rest = ", any other mistake 1" * bool((matrix == 1).any())
         return f"Each answer is the cheapest: {', '.join(each)}{rest}." if each else ""
 
+    def monotone_note(self) -> str:
+        if not (settled := self._model.record.settled) or not self._monotone:
+            return ""
+        what = f"chance of {visible(str(settled.positive))}" if self.classifies else "prediction"
+        ways = [
+            f"never {'falls' if way == 'up' else 'rises'} as {visible(name)} rises"
+            for name, way in self._monotone.items()
+        ]
+        return f"By design, the {what} {', and '.join(ways)}."
+
     def weights_note(self) -> str:
         if not self.class_weighted:
             return ""
@@ -200,6 +216,9 @@ class Figures:
     def shrinkage_note(self) -> str:
         if not self.shrunk:
             return ""
+        if self._monotone:
+            how = "shrunk toward the nodes above, and " * bool(self._model.record.shrink)
+            return f"Predictions differ from the training rows because they are {how}kept in order."
         return (
             "Predictions differ from the training rows because they are shrunk toward the nodes"
             " above, most where rows are few. Training with --shrink 0 turns that off."

@@ -33,7 +33,8 @@ def rule_lines(model: Fitted, depth: int | None = None, node: int = 0) -> Iterat
     else:
         yield from rules.as_paragraphs()
     figures = rules.figures
-    notes += [figures.decision_note(), figures.weights_note(), figures.shrinkage_note()]
+    notes += [figures.decision_note(), figures.weights_note()]
+    notes += [figures.monotone_note(), figures.shrinkage_note()]
     notes += [CUT_NOTE * rules.is_cut_short(), missing_note(model, view, "rule")]
     yield from closing_lines(notes)
 

@@ -94,7 +94,8 @@ def tree_lines(
     yield from table(rows, align, WIDEST_ALIGNED if room == UNLIMITED else max(room, LEAST_ROOM))
 
     if brief:
-        notes = [extra.note + " Predictions are shrunk toward the nodes above." * figures.shrunk]
+        how = "shrunk toward the nodes above" if model.record.shrink else "kept in order"
+        notes = [extra.note + f" Predictions are {how}." * figures.shrunk]
         notes += [figures.decision_note(), figures.weights_note()]
     else:
         if node is not None:
@@ -106,7 +107,7 @@ def tree_lines(
             notes.append(f"A line that starts with +{indent.most_depth} is that much deeper.")
         if any(_is_cut(branch, room) for branch in branches):
             notes.append(CUT_NOTE)
-        notes += [figures.shrinkage_note(), missing_note(model, view)]
+        notes += [figures.monotone_note(), figures.shrinkage_note(), missing_note(model, view)]
         if node is None and np.isin(model.tree.surrogates.node, view.nodes).any():
             notes[-1] += " --node lists a split's surrogates."
     yield from closing_lines(notes)
