@@ -1,31 +1,28 @@
 """Reading data under a model's schema as a stream, to predict on."""
 
-import re
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import chain, islice
 
 import numpy as np
-import pyarrow.compute as pc
 
 from cart_cli.arrays import Floats, Ints
 from cart_cli.data.blocks import Block, PlacedError
-from cart_cli.data.cells.forms import Cells, Values, Words, among, concatenated, matching
-from cart_cli.data.cells.styles import Styles, Testimony, agree, settle, weigh
-from cart_cli.data.convert import ColumnReader, Converter
-from cart_cli.data.known import Scales, find_columns, needs_text
+from cart_cli.data.cells.forms import Cells, Words, concatenated
+from cart_cli.data.cells.styles import Marks, Style, Styles, agree, settle
+from cart_cli.data.known import KnownColumns
 from cart_cli.data.options import ReadOptions, Source
+from cart_cli.data.profile import Profile
 from cart_cli.data.read.files import open_files
-from cart_cli.data.read.footnotes import NOTE_OPENING
+from cart_cli.data.read.open import MOST_PAUSES
 from cart_cli.data.read.pieces import Piece, Sought, TableFile
+from cart_cli.data.reports import is_summary, suspect_lines
 from cart_cli.data.schema import Column
-from cart_cli.data.totals import are_called_total
 from cart_cli.notices import notify
 
-ALL = re.compile(r"all( .*)?|overall", re.IGNORECASE)  # what else a total is called
-MOST_AHEAD = 32  # the pieces that may wait for later ones to show how a column is written
+Ahead = Iterator[tuple[Piece, Block] | None]  # None is a pause in a pipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,59 +45,51 @@ class Batches:
 
     def __init__(self, source: Source, columns: Sequence[Column], sought: Sought) -> None:
         self._files, self._options = open_files(source, sought), sought.options
-        self._first = first = next(self._files)
-        self.header = first.header
+        self._first = next(self._files)
         optional = {column.name for column in columns} - set(sought.names)
-        self._positions = find_columns(first.names, columns, optional)
-        pairs = list(zip(self._positions, columns, strict=True))
-        self.absent = tuple(column.name for at, column in pairs if at is None)
-        self._columns = {at: column for at, column in pairs if at is not None}
-        self._fields = {
-            at: ColumnReader(at, Converter(c, self._options)) for at, c in self._columns.items()
-        }
-        self._scales = Scales()
+        self._known = KnownColumns(self._first.names, columns, optional, sought.options)
+        self.header, self.absent = self._first.header, self._known.absent
 
     def __iter__(self) -> Iterator[Batch]:
         for file in chain([self._first], self._files):
             yield from self._of_file(file)
 
     def _of_file(self, file: TableFile) -> Iterator[Batch]:
-        order, as_text = file.order_like(self._first), needs_text(self._columns)
-        stream = _Stream(
-            (piece, Block.of(piece, order, self._columns, as_text)) if piece else None
-            for piece in file.pieces
-        )
-        fixed: Styles = {}
-        n_notes, batch = 0, None
-        for piece, block in stream:
-            for note in [*file.notes[n_notes:], *piece.notes * (batch is None)]:
+        order, wanted = file.order_like(self._first), self._known.wanted
+        blocks = ((p, Block.of(p, file.origin, order, wanted)) if p else None for p in file.pieces)
+        styles: Styles = {}
+        batch = None
+        for piece, block, ahead in _looking_ahead(blocks):
+            for note in [*file.notes, *(() if batch else block.notes)]:
                 notify(*note)
-            n_notes, rows = len(file.notes), None
-            styles = self._styles(piece, block, stream, fixed)
-            block, values = self._readable(
-                block, styles, _NotData(piece, file.header, batch is None)
-            )
-            if block.n_rows < len(piece.lines):
-                rows = np.flatnonzero(np.isin(piece.lines, block.lines))
-            cells = [None if at is None else block.cells[at] for at in self._positions]
+            file.notes.clear()
+            # A style is fixed once it matters, so a later cell in another is an error.
+            for at, column in wanted.items():
+                if column.has_style and not (at in styles and styles[at].matters):
+                    styles[at] = self._style(at, block.cells[at], ahead(), file.marks)
+            suspects = cache(partial(suspect_lines, piece, file.header, batch is None))
+            block, values = self._readable(replace(block, styles=styles), suspects)
+            is_all = block.n_rows == len(piece.lines)
+            rows = None if is_all else np.flatnonzero(np.isin(piece.lines, block.lines))
+            cells = [None if at is None else block.cells[at] for at in self._known.positions]
             yield (batch := Batch(block.n_rows, values, cells, piece, order, rows))
-        if batch and _ends_with_total(batch):
-            place = block.place(-1)
+        if batch and is_all and file.origin.is_report and _ends_with_summary(piece):
+            place = file.origin.place(block.lines[-1])
             notify(f"{place} may be a row of totals. It gets a prediction like the others.")
-        for note in file.notes[n_notes:]:
+        for note in file.notes:
             notify(*note)
 
     def _readable(
-        self, block: Block, styles: Styles, not_data: "_NotData"
+        self, block: Block, suspects: Callable[[], set[int]]
     ) -> tuple[Block, list[Floats]]:
         """A row that cannot be read is an error, unless it is plainly not data."""
         first = ""
         while True:
             try:
-                values = self._convert(block, styles)
+                values = self._known.read(block)
                 break
             except PlacedError as error:
-                if not (block.origin.is_report and error.line in not_data.lines):
+                if not (block.origin.is_report and error.line in suspects()):
                     raise
                 first = first or block.origin.place(error.line)
                 block = block.without(block.lines == error.line)
@@ -108,92 +97,41 @@ class Batches:
             notify(f"{first} is a total, a title or part of a header. Such rows are skipped.")
         return block, values
 
-    def _convert(self, block: Block, styles: Styles) -> list[Floats]:
-        values = {at: field.read(block, styles) for at, field in self._fields.items()}
-        for at, field in self._fields.items():
-            self._scales.check(block, field, values[at])
-        blank = np.full(block.n_rows if self.absent else 0, np.nan)
-        return [blank if at is None else values[at] for at in self._positions]
-
-    def _styles(self, piece: Piece, block: Block, stream: "_Stream", fixed: Styles) -> Styles:
-        """A style is fixed once it matters, so a later cell in another is an error."""
-        styles = dict(fixed)
-        for at, column in self._columns.items():
-            if not column.has_style or at in fixed:
-                continue
-            cells = block.cells[at]
-            found = self._weigh(cells, column)
-            for later in stream.ahead() if found.matters and isinstance(cells, Words) else ():
-                if settle(found, column, piece.marks, self._options)[1]:
-                    break
-                cells = concatenated([cells, later.cells[at]])
-                found = self._weigh(cells, column)
-            [styles[at]] = agree([(found, piece.marks)], column, self._options, is_model=True)
-            if styles[at].matters:
-                fixed[at] = styles[at]
-        return styles
-
-    def _weigh(self, cells: Cells, column: Column) -> Testimony:
-        if isinstance(cells, Values):
-            return Testimony.of_plain(cells.decimal)
-        return weigh(cells.texts, cells.counts, column, self._options)
+    def _style(self, at: int, cells: Cells, ahead: Ahead, marks: Marks) -> Style:
+        """Later rows help to settle it. A slow pipe is waited for only if these are in doubt."""
+        column, options = self._known.wanted[at], self._options
+        found = Profile.of(cells).testimony(column, options)
+        for later in ahead if found.matters and isinstance(cells, Words) else ():
+            is_as_trained = found.best == column.style and not found.rivals
+            if settle(found, column, marks, options)[1] or (is_as_trained and not later):
+                break
+            if later:
+                cells = concatenated([cells, later[1].cells[at]])
+                found = Profile.of(cells).testimony(column, options)
+        return agree([(found, marks)], column, options, is_model=True)[0]
 
 
-class _Stream:
-    """Pieces with their blocks. One can look ahead in it, but not past a pause in a pipe."""
+def _looking_ahead(items: Ahead) -> Iterator[tuple[Piece, Block, Callable[[], Ahead]]]:
+    waiting: deque[tuple[Piece, Block] | None] = deque()
 
-    def __init__(self, items: Iterator[tuple[Piece, Block] | None]) -> None:
-        self._items = items
-        self._waiting: deque[tuple[Piece, Block] | None] = deque()
+    def ahead() -> Ahead:
+        yield from list(waiting)
+        for item in islice(items, MOST_PAUSES - len(waiting)):
+            waiting.append(item)
+            yield item
 
-    def __iter__(self) -> Iterator[tuple[Piece, Block]]:
-        while self._waiting or self._fetch():
-            if item := self._waiting.popleft():
-                yield item
-
-    def ahead(self) -> Iterator[Block]:
-        for index in range(MOST_AHEAD):
-            if not (
-                (index < len(self._waiting) or self._fetch()) and (item := self._waiting[index])
-            ):
-                return
-            yield item[1]
-
-    def _fetch(self) -> bool:
-        for item in self._items:
-            self._waiting.append(item)
-            return True
-        return False
+    for first in items:
+        waiting.append(first)
+        while waiting:
+            if item := waiting.popleft():
+                yield *item, ahead
 
 
-def _ends_with_total(batch: Batch) -> bool:
-    if not (batch.piece and batch.piece.origin.is_report and batch.rows is None):
-        return False
-    return bool(are_called_total(batch.piece.texts([0])[0][-1:]).any())
-
-
-@dataclass
-class _NotData:
-    """The rows that training would have passed over, as far as can be told without a target."""
-
-    piece: Piece
-    header: Sequence[str]
-    is_first: bool
-
-    @cached_property
-    def lines(self) -> set[int]:
-        width = len(self.header)
-        columns = list(map(pc.utf8_trim_whitespace, self.piece.texts(range(width))))
-        names = [(name.strip(), "\ufeff" + name.strip()) for name in self.header]
-        n_filled = np.sum([~among(texts, [""]) for texts in columns], axis=0)
-        found = np.all(list(map(among, columns, names)), axis=0)
-        found |= np.any(list(map(are_called_total, columns)), axis=0) & (width > 1)
-        found |= matching(columns[0], r".*\pL{3}.*") & (n_filled == 1) & (width > 2)
-        labels = columns[0].to_pylist()
-        found |= [bool(NOTE_OPENING.match(text) or ALL.fullmatch(text)) for text in labels]
-        if self.is_first and n_filled[0] < width:  # units, with none for the target
-            found[0] |= not any(matching(texts[:1], r".*\d.*")[0] for texts in columns)
-        return set(self.piece.lines[found].tolist())
+def _ends_with_summary(piece: Piece) -> bool:
+    """Its last row is called a total or an average, and is the only one that is."""
+    [labels] = piece.texts([0])
+    is_named = is_summary(labels[-1:]).any()
+    return bool(is_named and labels.to_pylist().count(labels[-1].as_py()) == 1)
 
 
 def read_batches(

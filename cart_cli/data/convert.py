@@ -1,6 +1,6 @@
 """Cells to numbers under a schema. Every command reads a cell through this one path."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -25,12 +25,27 @@ from cart_cli.data.cells.levels import Levels
 from cart_cli.data.cells.number_text import missing_codes
 from cart_cli.data.cells.numbers import LARGEST, cleaned
 from cart_cli.data.cells.range_text import range_index
-from cart_cli.data.cells.styles import Marks, Style, Styles, agree, readings_of, terms_of, weigh
+from cart_cli.data.cells.styles import Marks, Style, agree, readings_of, terms_of, weigh
 from cart_cli.data.names import listed, shown
 from cart_cli.data.options import ReadOptions
 from cart_cli.data.schema import UNSEEN, Column, Kind
 from cart_cli.errors import DataError
 from cart_cli.phrases import Option, Part
+
+# For each role: which values it takes, and what is said of any other.
+DEMANDS: dict[str, tuple[Callable[[Floats], Flags], str]] = {
+    "target": (lambda y: np.abs(y) != LARGEST, "cannot be averaged. Correct it."),
+    "count": (lambda y: (y >= 0) & (y < LARGEST), "is not a count or an amount, 0 or more."),
+    "weight": (
+        lambda weights: (weights >= 0) & (weights < LARGEST),
+        "is not a weight. Each row needs a finite number, 0 or more.",
+    ),
+    "exposure": (
+        lambda exposures: (exposures > 0) & (exposures < LARGEST),
+        "is not an exposure. Each row needs a finite number above 0.",
+    ),
+    "time": (np.isfinite, "is not a time. Each row needs a date or a number."),
+}
 
 
 class Partition(NamedTuple):
@@ -52,13 +67,26 @@ class Partition(NamedTuple):
 
 
 class Converter:
-    """Reads the cells of one column."""
+    """Reads the cells of one column. Its `role` is "feature" in training, "group", or a demand."""
 
-    def __init__(self, column: Column, options: ReadOptions, advice: Sequence[Part] = ()) -> None:
-        """`advice` is added to the complaint about a cell of another kind."""
-        self.column, self._options, self._advice = column, options, advice
+    def __init__(self, column: Column, options: ReadOptions, at: int = 0, role: str = "") -> None:
+        self.column, self._options, self._at, self.role = column, options, at, role
         self._na = (*options.na, *column.blanks)
         self._codes = missing_codes(self._na, column.decimal)
+
+    def read(self, block: Block) -> Floats:
+        at, name = self._at, self.column.name
+        if self.role == "group":
+            return _group_codes(block.cells[at])
+        try:
+            values = self(block.cells[at], block.styles.get(at))
+        except CellError as error:
+            raise block.error(at, name, error.row, *error.problem) from None
+        if self.role in DEMANDS:
+            is_sound, problem = DEMANDS[self.role]
+            if not (sound := is_sound(values)).all():
+                raise block.error(at, name, int(sound.argmin()), problem)
+        return values
 
     def __call__(self, cells: Cells, style: Style | None = None) -> Floats:
         column = self.column
@@ -66,7 +94,7 @@ class Converter:
             return cleaned(cells.values, self._codes) if cells.kind is Kind.NUMBER else cells.values
         words = as_words(cells)
         if column.kind is Kind.CATEGORY or column.order:
-            indices = self._levels.indices(words.texts, isinstance(cells, Values))
+            indices = self._levels.indices(words.texts)
             return words.by_row(self._placed(words, indices) if column.order else indices)
         return words.by_row(self._measured(words, style or Style()))
 
@@ -115,17 +143,13 @@ class Converter:
             problem = f"does not fit the column's {what}, {style.name!r}. Correct it, or give "
             return [problem, Option(option), "."]
         unit = f" in {shown(column.unit)}" if column.unit not in ("", "%") else ""
-        is_date = column.kind is Kind.DATE
-        remedy: list[Part] = ["give ", Option("date_format"), ", "] if is_date else []
-        problem = f"is not a {column.kind}{unit}. Correct it, "
-        return [
-            problem,
-            *remedy,
-            "or give it to ",
-            Option("na"),
-            " if it means missing.",
-            *self._advice,
-        ]
+        parts: list[Part] = [f"is not a {column.kind}{unit}. Correct it, "]
+        if column.kind is Kind.DATE:
+            parts += ["give ", Option("date_format"), ", "]
+        parts += ["or give it to ", Option("na"), " if it means missing."]
+        if self.role == "feature":
+            parts += [" ", Option("categorical"), " reads the column as categories."]
+        return parts
 
 
 def _doubt(column: Column, style: Style) -> list[Part]:
@@ -142,7 +166,7 @@ def _doubt(column: Column, style: Style) -> list[Part]:
     return [problem, *choices, f" to name the {what}."]
 
 
-def group_codes(cells: Cells) -> Floats:
+def _group_codes(cells: Cells) -> Floats:
     """A whole number for each name, the same on every worker. The blanks are one group."""
     words = as_words(cells)
     names = pc.utf8_lower(words.texts).to_numpy(zero_copy_only=False)
@@ -150,55 +174,10 @@ def group_codes(cells: Cells) -> Floats:
     return words.by_row(hashes.astype(np.float64))
 
 
-# For each role: which values it takes, and what is said of any other.
-DEMANDS: dict[str, tuple[Callable[[Floats], Flags], str]] = {
-    "target": (lambda y: np.abs(y) != LARGEST, "cannot be averaged. Correct it."),
-    "count": (lambda y: (y >= 0) & (y < LARGEST), "is not a count or an amount, 0 or more."),
-    "weight": (
-        lambda weights: (weights >= 0) & (weights < LARGEST),
-        "is not a weight. Each row needs a finite number, 0 or more.",
-    ),
-    "exposure": (
-        lambda exposures: (exposures > 0) & (exposures < LARGEST),
-        "is not an exposure. Each row needs a finite number above 0.",
-    ),
-    "time": (np.isfinite, "is not a time. Each row needs a date or a number."),
-}
-
-
-class ColumnReader(NamedTuple):
-    """A column to convert: where it is, and what it is for."""
-
-    position: int
-    converter: Converter
-    demand: str = ""  # a key of DEMANDS
-
-    def read(self, block: Block, styles: Styles) -> Floats:
-        cells = block.cells[self.position]
-        with block.locating(self.converter.column.name):
-            values = self.converter(cells, styles.get(self.position))
-        if self.demand:
-            is_sound, problem = DEMANDS[self.demand]
-            if len(bad := np.flatnonzero(~is_sound(values))):
-                with block.locating(self.converter.column.name):
-                    raise CellError(int(bad[0]), cells.text(int(bad[0])), problem)
-        return values
-
-
-class Conversion(NamedTuple):
-    features: Sequence[ColumnReader]
-    target: ColumnReader | None
-    roles: Mapping[str, ColumnReader]
-    group: int | None = None
-
-
-def convert(block: Block, conversion: Conversion, styles: Styles) -> Partition:
-    target = conversion.target
-    y = target.read(block, styles) if target else np.full(block.n_rows, np.nan)
-    roles = {role: field.read(block, styles) for role, field in conversion.roles.items()}
-    if conversion.group is not None:
-        roles["group"] = group_codes(block.cells[conversion.group])
-    return Partition([field.read(block, styles) for field in conversion.features], y, roles)
+def convert(block: Block, converters: Sequence[Converter]) -> Partition:
+    roles = {each.role: each.read(block) for each in converters if each.role != "feature"}
+    y = roles.pop("count" if "count" in roles else "target")
+    return Partition([each.read(block) for each in converters if each.role == "feature"], y, roles)
 
 
 def encode_cell(text: str, column: Column, options: ReadOptions | None = None) -> float:

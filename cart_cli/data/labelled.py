@@ -8,16 +8,16 @@ import numpy as np
 from cart_cli.arrays import Floats
 from cart_cli.data.cells.forms import Cells
 from cart_cli.data.cells.levels import Levels
-from cart_cli.data.convert import ColumnReader, Conversion, Converter, Partition, convert
+from cart_cli.data.convert import Converter, Partition
 from cart_cli.data.executor import InProcess
-from cart_cli.data.known import Scales, find_columns, needs_text
+from cart_cli.data.infer.targets import are_blank, drop_blanks, drop_weightless
+from cart_cli.data.known import KnownColumns
 from cart_cli.data.names import listed, shown
 from cart_cli.data.options import ReadOptions, Source
 from cart_cli.data.read.pieces import Sought
 from cart_cli.data.schema import UNSEEN, Column, Kind
 from cart_cli.data.spelling import MISSING_MARKS, MISSING_WORDS, level_key
 from cart_cli.data.table import CellTable, through_table
-from cart_cli.data.targets import drop_blanks, drop_weightless, is_all_blank
 from cart_cli.errors import DataError
 from cart_cli.notices import notify
 
@@ -58,85 +58,58 @@ def read_labelled(
     A column named in `optional` may be absent, and is then all blank. So may the target.
     With `counts`, a negative target is an error.
     """
-    needed = [column.name for column in (*columns, target) if column.name not in optional]
-    sought = Sought(options, needed, [*columns, target])
+    columns = [*columns, target]
+    needed = [column.name for column in columns if column.name not in optional]
 
     def read(table: CellTable) -> Labelled:
-        roles = {"weight": weights, "exposure": exposure}
-        if weights is not None and weights_optional and not table.names.matches(weights):
-            notify(
-                f"There is no {shown(weights)} in {table.names.where}, so its rows count equally."
-            )
+        names, roles = table.names, {"weight": weights, "exposure": exposure}
+        if weights is not None and weights_optional and not names.matches(weights):
+            notify(f"There is no {shown(weights)} in {names.where}, so its rows count equally.")
             del roles["weight"]
-        if target.name in optional and not table.names.matches(exposure or ""):
-            roles["exposure"] = exposure if table.names.matches(target.name) else None
-        given = {role: table.names.find(name) for role, name in roles.items() if name is not None}
-        return _read(table, columns, target, given, optional, "count" if counts else "target")
+        if target.name in optional and not any(map(names.matches, (target.name, exposure or ""))):
+            del roles["exposure"]
+        given = {role: names.find(name) for role, name in roles.items() if name is not None}
+        known = KnownColumns(names, columns, optional, options)
+        if (at := known.positions[-1]) is not None:
+            known.converters[at].role = "count" if counts else "target"
+        return _read(table, known, target, given, target.name in optional)
 
-    return through_table(read, source, sought, InProcess(jobs))
+    return through_table(read, source, Sought(options, needed, columns), InProcess(jobs))
 
 
 def _read(
-    table: CellTable,
-    columns: Sequence[Column],
-    target: Column,
-    roles: dict[str, int],
-    optional: Collection[str],
-    demanded: str,
+    table: CellTable, known: KnownColumns, target: Column, roles: dict[str, int], may_lack_y: bool
 ) -> Labelled:
-    run, options = table.executor, table.options
-    *positions, target_at = find_columns(table.names, [*columns, target], optional)
-    known = {at: Column(table.names.names[at], Kind.NUMBER) for at in roles.values()}
-    known |= {at: column for at, column in zip(positions, columns, strict=True) if at is not None}
-    if target_at is not None:
-        known[target_at] = target
-    table.read(known, needs_text(known))
-    blanks = _blank_words(target, options)
-    if target_at is not None and target.name in optional and is_all_blank(table, target_at, blanks):
-        del known[target_at]
-        target_at, roles = None, {role: at for role, at in roles.items() if role != "exposure"}
-    n_blank_target = 0 if target_at is None else drop_blanks(table, target_at, blanks)
+    run, (*positions, y_at), absent = table.executor, known.positions, known.absent
+    wanted = {at: Column(table.names.names[at], Kind.NUMBER) for at in roles.values()}
+    wanted |= known.wanted
+    table.read(wanted)
+    blanks, n_blank_target = _blank_words(target, table.options), 0
+    if y_at is not None:
+        if may_lack_y and all(are_blank(b, y_at, blanks).all() for b in run.results(table.blocks)):
+            del known.converters[y_at], wanted[y_at]
+            roles.pop("exposure", None)
+            absent += (target.name,)
+        else:
+            n_blank_target = drop_blanks(table, y_at, blanks)
     if "weight" in roles:
         drop_weightless(table, roles["weight"])
-    table.profile([at for at, column in known.items() if column.has_style])
+    table.profile([at for at, column in wanted.items() if column.has_style])
+    table.settle_styles(wanted, is_model=True)
 
-    def field(position: int, demand: str = "") -> ColumnReader:
-        return ColumnReader(position, Converter(known[position], options), demand)
-
-    conversion = Conversion(
-        [field(at) for at in positions if at is not None],
-        None if target_at is None else field(target_at, demanded),
-        {role: field(at, role) for role, at in roles.items()},
-    )
-    styles = table.styles(known, is_model=True)
-    parts = run.results(table.map(convert, run.shared(conversion), styles=styles))
-    blocks, scales = run.results(table.blocks), Scales()
-    for block, part in zip(blocks, parts, strict=True):
-        fields = [*conversion.features, conversion.target]
-        for each, values in zip(fields, [*part.values, part.y], strict=True):
-            if each:
-                scales.check(block, each, values)
-    rows = Partition.join(parts)
-    if (
-        target_at is not None
-        and target.levels
-        and 2 * np.count_nonzero(rows.y == UNSEEN) > len(rows.y)
-    ):
-        raise _other_labels(table, target_at, target)
-    found = iter(rows.values)
-    return Labelled(
-        [np.full(len(rows.y), np.nan) if at is None else next(found) for at in positions],
-        rows.y,
-        rows.roles.get("weight"),
-        n_blank_target,
-        rows.roles.get("exposure"),
-        tuple(
-            column.name
-            for column, at in zip([*columns, target], [*positions, target_at], strict=True)
-            if at is None
-        ),
-        [[block.cells[at] for block in blocks if at is not None] for at in positions],
-    )
+    blocks, parts = run.results(table.blocks), []
+    others = {role: Converter(wanted[at], table.options, at, role) for role, at in roles.items()}
+    for block in blocks:
+        *values, y = known.read(block)
+        parts.append(
+            Partition(values, y, {role: each.read(block) for role, each in others.items()})
+        )
+    values, y, found = Partition.join(parts)
+    if y_at is not None and target.levels and 2 * np.count_nonzero(y == UNSEEN) > len(y):
+        raise _other_labels(table, y_at, target)
+    cells = [[block.cells[at] for block in blocks if at is not None] for at in positions]
+    weights, exposure = found.get("weight"), found.get("exposure")
+    return Labelled(values, y, weights, n_blank_target, exposure, absent, cells)
 
 
 def _blank_words(target: Column, options: ReadOptions) -> list[str]:

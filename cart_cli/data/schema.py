@@ -70,6 +70,11 @@ class Column:
     label_type: LabelType | None = None
 
     @property
+    def is_quantity(self) -> bool:
+        """Whether its cells mean the same once they are plain numbers, without their spelling."""
+        return self.kind is Kind.NUMBER and not self.order
+
+    @property
     def has_style(self) -> bool:
         """Whether its cells depend on a decimal mark or on an order of day and month."""
         return self.kind in (Kind.NUMBER, Kind.DATE) and not self.order

@@ -6,21 +6,22 @@ from functools import partial
 
 import numpy as np
 
-from cart_cli.data import identifiers, infer
 from cart_cli.data.cells import dates
-from cart_cli.data.cells.styles import Styles
-from cart_cli.data.convert import ColumnReader, Conversion, Converter, Partition, convert
+from cart_cli.data.cells.styles import Style
+from cart_cli.data.convert import Converter, Partition, convert
 from cart_cli.data.executor import Executor, Future, InProcess
-from cart_cli.data.infer import Verdict
+from cart_cli.data.infer import columns as infer
+from cart_cli.data.infer import identifiers
+from cart_cli.data.infer.columns import Verdict
+from cart_cli.data.infer.positions import OPTIONS, Positions, positions_of
+from cart_cli.data.infer.targets import drop_blank_targets, drop_weightless, target_column
 from cart_cli.data.names import listed, shown
 from cart_cli.data.options import ReadOptions, Roles, Source
-from cart_cli.data.positions import OPTIONS, Positions, positions_of
 from cart_cli.data.profile import MOST_DISTINCT, Profile, Profiles
 from cart_cli.data.read.frame import label_type_of
 from cart_cli.data.read.pieces import Sought
 from cart_cli.data.schema import Column, Kind, Task
-from cart_cli.data.table import CellTable, through_table
-from cart_cli.data.targets import drop_blank_targets, drop_weightless, target_column
+from cart_cli.data.table import AS_TYPED, CellTable, through_table
 from cart_cli.errors import DataError
 from cart_cli.notices import notify
 from cart_cli.phrases import Option
@@ -28,7 +29,6 @@ from cart_cli.phrases import Option
 IDENTIFIER = "an identifier"
 GROUP = "the group"
 NO_VALUES = "no values"
-ADVICE = (" ", Option("categorical"), " reads the column as categories.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ def _read(table: CellTable, roles: Roles) -> TrainingTable:
     as_text = {*at.categorical, *at.orders, *[at.target] * (task is Task.CLASSIFICATION)}
     if options.date_format and set(options.date_format[::2]) == {"%"}:  # dates of digits alone
         as_text = set(used)
-    table.read(dict.fromkeys(used), as_text)
+    table.read({position: AS_TYPED if position in as_text else None for position in used})
 
     n_blank_target = drop_blank_targets(table, at.target, task)
     n_zero_weight = drop_weightless(table, at.roles["weight"]) if "weight" in at.roles else 0
@@ -83,11 +83,16 @@ def _read(table: CellTable, roles: Roles) -> TrainingTable:
         if role != "group":
             columns[position] = _measure(table, role, position, profiles, columns.get(position))
 
-    styles = table.styles(columns)
-    columns = {p: _styled(column, p, styles, profiles[p], table) for p, column in columns.items()}
-    conversion = run.shared(_conversion(columns, features, at, roles, options))
+    styles = table.settle_styles(columns)
+    headerless = (len(names), at.target) if options.no_header else None
+    for position, column in columns.items():
+        column = _styled(column, [own.get(position) for own in styles], profiles[position], table)
+        columns[position] = replace(column, headerless=headerless) if headerless else column
+    uses = [(at.target, "count" if roles.nonnegative_target else "target")]
+    uses += [(p, role) for role, p in at.roles.items()] + [(p, "feature") for p in features]
+    converters = run.shared([Converter(columns.get(p, AS_TYPED), options, p, r) for p, r in uses])
     sizes = table.sizes()
-    partitions = table.map(convert, conversion, styles=styles)
+    partitions = [run.submit(convert, block, converters) for block in table.blocks]
     partitions = [partition for partition, size in zip(partitions, sizes, strict=True) if size]
     table.files.clear()  # so that the cells can go
     run.finish(partitions)
@@ -207,45 +212,18 @@ def _measure(
 
 
 def _styled(
-    column: Column, position: int, styles: Sequence[Styles], profile: Profile, table: CellTable
+    column: Column, styles: Sequence[Style | None], profile: Profile, table: CellTable
 ) -> Column:
     """With what a new file is to assume: the style that the training files share, if they do."""
-    if table.options.no_header:
-        target = table.names.find(table.sought.names[0])
-        column = replace(column, headerless=(len(table.names.names), target))
-    if not column.has_style:
+    if styles[0] is None or not column.has_style:
         return column
-    settled = {each[position].name for each in styles if each[position].matters}
-    style = min(settled) if len(settled) == 1 else ""
+    settled = {style.name for style in styles if style and style.matters}
+    shared = min(settled) if len(settled) == 1 else ""
     if column.kind is Kind.NUMBER:
-        decimal = style or table.options.decimal or table.files[0].marks.shown
-        return replace(column, decimal=decimal, decimal_shown=bool(style))
-    column = replace(column, date_format=style)
-    if profile.has_words:
-        return replace(
-            column, first_year=dates.first_year_of(profile.distinct, styles[0][position].name)
-        )
-    return column
-
-
-def _conversion(
-    columns: Mapping[int, Column],
-    features: Sequence[int],
-    at: Positions,
-    roles: Roles,
-    options: ReadOptions,
-) -> Conversion:
-    def field(
-        position: int, demand: str = "", advice: tuple[str | Option, ...] = ()
-    ) -> ColumnReader:
-        return ColumnReader(position, Converter(columns[position], options, advice), demand)
-
-    return Conversion(
-        [field(position, advice=ADVICE) for position in features],
-        field(at.target, "count" if roles.nonnegative_target else "target"),
-        {role: field(position, role) for role, position in at.roles.items() if role != "group"},
-        at.roles.get("group"),
-    )
+        decimal = shared or table.options.decimal or table.files[0].marks.shown
+        return replace(column, decimal=decimal, decimal_shown=bool(shared))
+    first_year = dates.first_year_of(profile.distinct, styles[0].name if profile.has_words else "")
+    return replace(column, date_format=shared, first_year=first_year)
 
 
 def _with_steps(

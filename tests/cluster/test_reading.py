@@ -11,7 +11,7 @@ import pytest
 
 import cart_cli
 from cart_cli.data import profile
-from cart_cli.data.read import cutting
+from cart_cli.data.read.csv import cut
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -124,7 +124,7 @@ def test_a_packed_file_is_shared_up_to_a_limit(cart, monkeypatch):
     arguments = arguments_for(["t.csv.gz"])
     alone, spread = both_ways(cart, arguments)
     assert spread == alone
-    monkeypatch.setattr(cutting, "MOST_PACKED_BYTES", 2_000)
+    monkeypatch.setattr(cut, "MOST_PACKED_BYTES", 2_000)
     assert "Unpack" in cart(*arguments, "--cluster", "local", code=1).err
 
 

@@ -23,8 +23,8 @@ TEXT = pa.large_string()
 class CellError(Exception):
     """A cell that cannot be read. Whoever knows the rows adds its place."""
 
-    def __init__(self, row: int, text: str, *problem: Part) -> None:
-        self.row, self.text, self.problem = row, text, problem
+    def __init__(self, row: int, *problem: Part) -> None:
+        self.row, self.problem = row, problem
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,7 @@ class Words:
 
     def error(self, is_bad: Flags, *problem: Part) -> CellError:
         """For the first row that has one of these texts."""
-        row = int(self.by_row(is_bad).argmax())
-        return CellError(row, self.text(row), *problem)
+        return CellError(int(self.by_row(is_bad).argmax()), *problem)
 
 
 Cells: TypeAlias = Values | Words
@@ -137,11 +136,6 @@ def concatenated(parts: Sequence[Cells]) -> Cells:
     pooled = pa.concat_arrays([part.texts for part in words]).dictionary_encode()
     codes = np.split(pooled.indices.to_numpy(), np.cumsum([len(part.texts) for part in words]))
     return Words(pooled.dictionary, np.concatenate(list(map(Words.by_row, words, codes))))
-
-
-def with_nulls(texts: Texts) -> Texts:
-    """For a format that has a value for an empty cell."""
-    return pc.if_else(pc.equal(texts, ""), None, texts)
 
 
 def percentages(texts: Texts) -> Flags:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -131,15 +132,15 @@ class Levels:
         sizes = [len(options.na), *map(len, column.spellings), len(kept), len(blanks), 1]
         meanings = np.r_[np.nan, : len(column.spellings), UNSEEN, np.nan, UNSEEN]
         self._indices = np.repeat(meanings, sizes)
-        self._keys: dict[bool, Texts] = {}
 
-    def indices(self, texts: Texts, are_values: bool = False) -> Floats:
-        """A number that `are_values` has lost its spelling, so 1.5 stands for `1.50` too."""
+    @cached_property
+    def _keys(self) -> Texts:
+        return level_keys(pa.array(self._column.levels, TEXT), self._column.exact)
+
+    def indices(self, texts: Texts) -> Floats:
         indices: Floats = self._indices[pc.index_in(texts, self._known).fill_null(-1).to_numpy()]
         if len(unknown := np.flatnonzero(indices == UNSEEN)):
-            texts, exact = texts.take(unknown), self._column.exact and not are_values
-            if exact not in self._keys:
-                self._keys[exact] = level_keys(pa.array(self._column.levels, TEXT), exact)
-            found = pc.index_in(level_keys(texts, exact), self._keys[exact]).fill_null(UNSEEN)
+            texts = texts.take(unknown)
+            found = pc.index_in(level_keys(texts, self._column.exact), self._keys).fill_null(UNSEEN)
             indices[unknown] = np.where(coded_as_missing(texts, self._codes), np.nan, found)
         return indices

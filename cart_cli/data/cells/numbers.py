@@ -15,6 +15,7 @@ from cart_cli.data.cells.number_text import DIGITS, NumberForm, has_unit, number
 LARGEST = float(np.finfo(np.float64).max)
 EXACT_BELOW = 2.0**53  # from here on, neighbouring whole numbers share a float
 FIRST_FEW = 64
+MOST_LISTS = 10_000
 ZERO, ONE = b"01"
 
 
@@ -147,3 +148,22 @@ def are_exact(values: Floats) -> bool:
 def are_whole(values: Floats) -> bool:
     """Whether no value has a fraction. A look at the first few spares most measurements."""
     return not any((np.floor(part) < part).any() for part in (values[:FIRST_FEW], values))
+
+
+def twin_spellings(texts: Texts) -> tuple[str, str] | None:
+    """Two that differ only by zeros after a fraction, as versions and diagnoses do."""
+    padded = texts.filter(pc.ends_with(texts, "0"))
+    padded = padded.filter(matching(padded, r"\d+\.\d+0"))
+    shorter = pc.utf8_slice_codeunits(padded, 0, -1)
+    twins = shorter.filter(pc.is_in(shorter, texts)).to_pylist() if len(padded) else []
+    return (min(twins), min(twins) + "0") if twins else None
+
+
+def may_be_lists(texts: Texts) -> bool:
+    """Whether every cell with a comma could be ticked boxes, in rising order: `1,3`."""
+    marked = texts.filter(pc.match_substring(texts, ","))
+    if not 2 <= len(marked) < MOST_LISTS or not matching(marked, r"[1-9]\d?(?:,[1-9]\d?)+").all():
+        return False
+    lists = [list(map(int, text.split(","))) for text in marked.to_pylist()]
+    are_rising = all(each == sorted(set(each)) and each[-1] <= 20 for each in lists)
+    return are_rising and bool(matching(texts, r"[1-9]\d?").any())

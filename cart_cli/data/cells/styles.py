@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from cart_cli.arrays import Floats, Ints
 from cart_cli.data.cells import dates
@@ -38,6 +40,26 @@ class Marks(NamedTuple):
         return "" if column and column.decimal == "," and self.is_guess else self.assumed
 
 
+def marks_of(columns: Sequence[Texts], delimiter: str) -> tuple[Marks, bool]:
+    """The marks, and whether a guess decides some of these cells."""
+    texts = pc.utf8_trim_whitespace(pa.concat_arrays(columns))
+    numbers = Numbers(texts.filter(matching(texts, r"\PL{0,3}.{0,3}\d*[.,]\d.{0,40}")))
+    point, comma = numbers.valid(marks="."), numbers.valid(marks=",")
+    n_either = int((point & comma).sum())
+    points, commas = (int(only.sum()) for only in (point & ~comma, comma & ~point))
+    is_english = delimiter == "," and len(columns) > 1
+    usual = "." if is_english else ".,"
+    if points and (commas or delimiter != ";" or shows(points, n_either)):
+        is_shown = not commas and shows(points, n_either)
+        return Marks("." * is_shown, "." * (points > commas), False, usual), False
+    # Between commas, "1,2" is as likely a list as a number, so it settles only its own column.
+    if commas and delimiter != "," and shows(commas, n_either):
+        return Marks(",", ",", False, usual), False
+    if commas or delimiter == ";":
+        return Marks("", "", False, usual), False
+    return Marks("", ".", not is_english, usual), bool(n_either) and delimiter != ","
+
+
 class Style(NamedTuple):
     """With `rivals`, it is in doubt, and a cell for which it matters is an error."""
 
@@ -58,12 +80,7 @@ class Testimony(NamedTuple):
     is_unanimous: bool = False  # whether no other style reads any cell for which it matters
     example: str = ""  # of the cells that read two ways
     suits_point: bool = True  # whether those cells could pass for decimals in an English file
-    is_plain: bool = False
-
-    @staticmethod
-    def of_plain(decimal: str) -> "Testimony":
-        """Of cells that are numbers already, and were written with this mark, if any."""
-        return Testimony(decimal, bool(decimal), (), {}, is_plain=True)
+    is_plain: bool = False  # whether the cells are numbers already
 
 
 def terms_of(column: Column) -> tuple[str, str]:

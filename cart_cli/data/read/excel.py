@@ -1,56 +1,26 @@
 """One sheet of a workbook. Its titles, footnotes and totals are found as in a CSV file."""
 
 import zipfile
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import python_calamine as calamine
 
-from cart_cli.arrays import Ints
 from cart_cli.data import limits
-from cart_cli.data.cells.forms import with_nulls
-from cart_cli.data.cells.numbers import narrowest
+from cart_cli.data.cells.numbers import are_exact, are_whole
 from cart_cli.data.names import Names, listed, shown
 from cart_cli.data.read.footnotes import MOST_LINES, first_note, skipped_notes
-from cart_cli.data.read.frame import TypedPiece, texts_of
-from cart_cli.data.read.header import Heading, TopRow, find_header
+from cart_cli.data.read.frame import FramePiece
+from cart_cli.data.read.header import BLANKS, TopRow, find_header
 from cart_cli.data.read.open import explained, refuse_other_formats
 from cart_cli.data.read.pieces import Origin, Sought, TableFile
-from cart_cli.data.spelling import MISSING_MARKS, MISSING_WORDS
 from cart_cli.errors import DataError
 from cart_cli.phrases import Message, Option
 
-BLANKS = frozenset((*MISSING_WORDS, *MISSING_MARKS))
 Row = list[Any]
-
-
-@dataclass(eq=False)
-class SheetPiece(TypedPiece):
-    origin: Origin
-    rows: Sequence[Row]
-    numbers: Sequence[int]
-
-    @property
-    def lines(self) -> Ints:
-        return np.array(self.numbers, np.int64)
-
-    def series(self, positions: Sequence[int]) -> list[pd.Series]:
-        return [_series([row[position] for row in self.rows]) for position in positions]
-
-    def arrays(self, positions: Sequence[int], as_text: Collection[int]) -> list[Any]:
-        arrays = []
-        for at, column in zip(positions, self.series(positions), strict=True):
-            if at in as_text or column.dtype.kind not in "fMmb":
-                arrays.append(with_nulls(texts_of(column)))
-            else:
-                is_number = column.dtype.kind == "f"
-                arrays.append(narrowest(column.to_numpy()) if is_number else pa.array(column))
-        return arrays
 
 
 def open_workbook(path: str, sought: Sought) -> TableFile:
@@ -129,53 +99,45 @@ def _open_sheet(rows: dict[int, Row], label: str, sought: Sought) -> TableFile:
     for span in sought.options.skipped():
         rows = {number: row for number, row in rows.items() if number not in span}
     filled = [number for number, row in rows.items() if _is_filled(row)]
-    heading = _heading({n: rows[n] for n in filled[: limits.MAX_TITLE_LINES + 1]}, sought, origin)
+    top = enumerate(filled[: limits.MAX_TITLE_LINES + 1])
+    records = [TopRow(list(map(_text, rows[n])), rank, n - 1, n) for rank, n in top]
+    if not (heading := find_header([records], sought, origin, is_all=True)):
+        raise DataError(f"{label} is empty.")
     numbers = [n for n in rows if heading.n_lines < n <= filled[-1]]
 
-    tail: list[str] = []
-    for number in numbers[::-1][:MOST_LINES] if len(heading.names) > 1 else []:
+    is_wide, tail = len(heading.names) > 1, {}
+    for number in numbers[::-1][:MOST_LINES] if is_wide else []:
         if _is_filled(rows[number][1:]):
             break
-        tail.insert(0, _text(rows[number][0]).strip())
-    n_rows = len(numbers) - len(tail) + first_note([(text, True) for text in tail])
-    if notes := [number for number in numbers[n_rows:] if _is_filled(rows[number])]:
-        texts = [_text(rows[number][0]) for number in notes]
-        heading.notes.append(skipped_notes(origin.place(notes[0]), texts))
-    numbers = [n for n in numbers[:n_rows] if sought.is_stream or _is_filled(rows[n])]
-    pieces = [SheetPiece(origin, [rows[number] for number in numbers], numbers)] if numbers else []
-    return TableFile(label, heading.names, pieces, heading.notes)
-
-
-def _heading(top: dict[int, Row], sought: Sought, origin: Origin) -> Heading:
-    records = []
-    for rank, (number, row) in enumerate(top.items()):
-        cells = [_text(cell) for cell in row]
-        records.append(
-            TopRow(cells, sum(map(bool, map(str.strip, cells))), rank, number - 1, number)
-        )
-    if heading := find_header([records], sought, origin, is_all=True):
-        return heading
-    raise DataError(f"{origin.labels[0]} is empty.")
+        tail[number] = _text(rows[number][0]).strip()
+    n_rows = len(numbers) - len(tail) + first_note([(text, True) for text in tail.values()][::-1])
+    heading.notes.extend(skipped_notes(origin, {n: tail[n] for n in numbers[n_rows:]}))
+    keeps_empty = sought.is_stream and not is_wide
+    numbers = [n for n in numbers[:n_rows] if keeps_empty or _is_filled(rows[n])]
+    columns = map(_series, zip(*(rows[number] for number in numbers), strict=True))
+    piece = FramePiece(pd.DataFrame(dict(enumerate(columns)), copy=False), np.array(numbers))
+    return TableFile(origin, heading.names, [piece] if numbers else [], heading.notes)
 
 
 def _is_filled(row: Row) -> bool:
     return any(not isinstance(cell, str) or cell.strip() for cell in row)
 
 
-def _series(cells: list[Any]) -> pd.Series:
+def _series(cells: Sequence[Any]) -> pd.Series:
     """Numbers or dates if all the filled cells are, and else text."""
     cells = [cell.value if isinstance(cell, calamine.CellError) else cell for cell in cells]
     filled = [None if type(cell) is str and cell.strip() in BLANKS else cell for cell in cells]
     types = set(map(type, filled)) - {type(None)}
     if types and types <= {float, int}:
-        return pd.Series(filled, dtype=np.float64)
+        values = np.array(filled, np.float64)
+        return pd.Series(values, dtype="Int64" if are_exact(values) and are_whole(values) else None)
     if types and types <= {date, datetime}:
         return pd.Series(filled, dtype="datetime64[us]")
     if types == {bool}:
         return pd.Series(filled, dtype="boolean")
     if types == {timedelta}:
         return pd.Series(filled, dtype="timedelta64[us]")
-    return pd.Series([_text(cell) for cell in cells], dtype="str")
+    return pd.Series([_text(cell) or None for cell in cells], dtype="str")
 
 
 def _text(cell: Any) -> str:

@@ -1,9 +1,10 @@
 """Where the rows of a table end, and the empty lines and footnotes under it begin."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from cart_cli.data.names import shown
+from cart_cli.data.read.pieces import Origin
 from cart_cli.phrases import Message
 
 MOST_LINES = 100
@@ -58,9 +59,11 @@ def end_of_data(data: bytes, stop: int, delimiter: str, header: Sequence[str]) -
     return ends[-1 - first_note(tail[::-1])]
 
 
-def skipped_notes(place: str, texts: Sequence[str]) -> Message:
-    what = "is a note under the table, so it is" if len(texts) == 1 else "starts notes that are"
-    return Message([f"{place} {what} skipped: {shown(texts[0])}."])
+def skipped_notes(origin: Origin, texts: Mapping[int, str]) -> list[Message]:
+    """`texts` are what is under the table, by line."""
+    lines = [line for line, text in texts.items() if text]
+    what = "is a note under the table, so it is" if len(lines) == 1 else "starts notes that are"
+    return [Message([f"{origin.place(n)} {what} skipped: {shown(texts[n])}."]) for n in lines[:1]]
 
 
 def _end_of_line(data: bytes, at: int) -> int:

@@ -1,6 +1,6 @@
 """A DataFrame's columns as cells, so that they mean what they would in a file."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,9 @@ from cart_cli.arrays import Ints
 from cart_cli.data.cells.dates import microseconds
 from cart_cli.data.cells.forms import TEXT, Cells, Texts, Values, Words, as_words
 from cart_cli.data.cells.numbers import are_exact
-from cart_cli.data.read.pieces import Origin, Piece, Sought, TableFile
+from cart_cli.data.read.pieces import Origin, Piece, Sought, TableFile, Wanted
 from cart_cli.data.schema import Column, Kind, LabelType
 
-LABEL = "the DataFrame"
 FRACTIONAL = ("floating", "mixed-integer-float", "decimal")
 LABEL_TYPES = {
     "boolean": LabelType.BOOLEAN,
@@ -30,33 +29,37 @@ class TypedPiece(Piece):
     def series(self, positions: Sequence[int]) -> list[pd.Series]:
         raise NotImplementedError
 
-    def cells(self, wanted: Mapping[int, Column | None], as_text: Collection[int]) -> list[Cells]:
-        found = zip(wanted, map(cells_of, self.series(list(wanted))), strict=True)
-        return [as_words(cells) if at in as_text else cells for at, cells in found]
+    def cells(self, wanted: Wanted) -> list[Cells]:
+        found = zip(wanted.values(), map(cells_of, self.series(list(wanted))), strict=True)
+        return [cells if _suit(cells, column) else as_words(cells) for column, cells in found]
 
     def texts(self, positions: Sequence[int]) -> list[Texts]:
         return [texts_of(column) for column in self.series(positions)]
 
-    def arrays(self, positions: Sequence[int], as_text: Collection[int]) -> list[Any]:
+    def arrays(self, positions: Sequence[int]) -> list[Any]:
         return [pa.array(column) for column in self.series(positions)]
 
 
 class FramePiece(TypedPiece):
-    origin = Origin((LABEL,), "row", is_report=False)
-
-    def __init__(self, frame: pd.DataFrame) -> None:
-        self._frame = frame
+    def __init__(self, frame: pd.DataFrame, lines: Ints) -> None:
+        self._frame, self._lines = frame, lines
 
     @property
     def lines(self) -> Ints:
-        return np.arange(len(self._frame))
+        return self._lines
 
     def series(self, positions: Sequence[int]) -> list[pd.Series]:
         return [self._frame.iloc[:, position] for position in positions]
 
 
+def _suit(cells: Cells, column: Column | None) -> bool:
+    return not column or (
+        isinstance(cells, Values) and cells.kind is column.kind and not column.order
+    )
+
+
 def open_frame(frame: pd.DataFrame, sought: Sought) -> TableFile:
-    return typed_file(LABEL, frame, [FramePiece(frame)], sought)
+    return typed_file("the DataFrame", frame, [FramePiece(frame, np.arange(len(frame)))], sought)
 
 
 def typed_file(
@@ -72,7 +75,8 @@ def typed_file(
         for at, dtype in enumerate(sample.dtypes)
         if isinstance(dtype, pd.CategoricalDtype)
     }
-    return TableFile(label, header, pieces, declared=declared, sample=sample)
+    origin = Origin((label,), "row", is_report=False)
+    return TableFile(origin, header, pieces, declared=declared, sample=sample)
 
 
 def label_type_of(column: pd.Series) -> LabelType:

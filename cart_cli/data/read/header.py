@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -16,17 +17,21 @@ from cart_cli.phrases import Message, Option
 ROWS_COMPARED = 5
 COLUMNS_COMPARED = 40
 MOST_HEADER_ROWS = 3
+BLANKS = frozenset((*MISSING_WORDS, *MISSING_MARKS))
 
 
-class TopRow(NamedTuple):
+@dataclass
+class TopRow:
     """A row near the top of a file that has something in it."""
 
     cells: list[str]
-    n_filled: int
     rank: int  # how many records come before it
     start: int  # the lines before it, and before the next
     end: int
     delimiter: str = ""
+
+    def __post_init__(self) -> None:
+        self.n_filled = sum(map(bool, map(str.strip, self.cells)))
 
 
 class Heading(NamedTuple):
@@ -70,9 +75,15 @@ def find_header(
             Option("no_header", True),
             ", which names the columns c1, c2 and so on.",
         )
+    n_lines = header.end
     if is_named and not sought.is_stream:
+        if _starts_with_units(below, Names(column_names(header.cells)).matches(wanted[-1])):
+            units, *below = below
+            place, words = origin.place(units.start + 1), listed([*filter(None, units.cells)], 3)
+            notes.append(Message([f"{place} is more of the header, so it is skipped: {words}."]))
+            n_lines = units.end
         _refuse_more_headers(below, origin)
-    return Heading(tuple(header.cells), header.delimiter, header.end, below, notes)
+    return Heading(tuple(header.cells), header.delimiter, n_lines, below, notes)
 
 
 def _is_full(record: TopRow, records: list[TopRow]) -> bool:
@@ -142,7 +153,7 @@ def _likeliest_header(readings: Sequence[list[TopRow]], may_be_sparse: bool) -> 
     return None
 
 
-def _is_value(cell: str) -> bool:
+def is_value(cell: str) -> bool:
     if not any(map(str.isdigit, cell)):
         return False
     return is_number(cell) or any(read_date(cell, order) is not None for order in ORDERS)
@@ -150,10 +161,9 @@ def _is_value(cell: str) -> bool:
 
 def _columns(records: Sequence[TopRow], width: int) -> list[list[str]]:
     """The filled cells of the first columns."""
-    blanks = {*MISSING_WORDS, *MISSING_MARKS}
     rows = [record.cells for record in records if len(record.cells) == width]
     return [
-        [cell for row in rows if (cell := row[at].strip()) not in blanks]
+        [cell for row in rows if (cell := row[at].strip()) not in BLANKS]
         for at in range(min(width, COLUMNS_COMPARED))
     ]
 
@@ -165,8 +175,8 @@ def _verdicts(record: TopRow, columns: list[list[str]]) -> list[tuple[bool, bool
         if not (own and column):
             continue
         [cell] = own
-        if all(map(_is_value, column[-ROWS_COMPARED:])):
-            verdicts.append((True, _is_value(cell)))
+        if all(map(is_value, column[-ROWS_COMPARED:])):
+            verdicts.append((True, is_value(cell)))
         elif 1 < len(set(column)) <= len(column) / 5 or (cell in column and len(set(column)) > 1):
             verdicts.append((False, cell in column))
     return verdicts
@@ -186,6 +196,14 @@ def _is_like_the_rest(header: TopRow, below: list[TopRow]) -> bool:
     is_even = len(set(steps)) == 1 and (len(steps) > 1 or steps == [1])
     is_series = bool(steps) and min(steps) > 0 and (is_even or len(steps) >= 5)
     return bool(levels) or not is_series
+
+
+def _starts_with_units(below: list[TopRow], targets: Sequence[int]) -> bool:
+    """Whether the first row has no target and only words, some of them over numbers or dates."""
+    if not below or any(map(is_value, cells := list(map(str.strip, below[0].cells)))):
+        return False
+    has_target = any(cells[at] not in BLANKS for at in targets if at < len(cells))
+    return not has_target and (True, False) in _verdicts(below[0], _columns(below[1:], len(cells)))
 
 
 def _refuse_more_headers(below: list[TopRow], origin: Origin) -> None:

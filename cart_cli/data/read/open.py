@@ -29,6 +29,7 @@ from cart_cli.phrases import Option
 CHUNK_BYTES = 1 << 21
 PATIENCE_SECONDS = 0.1  # how long rows from a slow pipe wait for company
 PAUSE = b""
+MOST_PAUSES = 32  # that a silent pipe gives, and so how far `predict` can look ahead
 
 DECOMPRESSORS: dict[str, Any] = {".bz2": bz2.BZ2Decompressor, ".xz": lzma.LZMADecompressor}
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
@@ -75,8 +76,8 @@ def can_seek(path: str, options: ReadOptions) -> bool:
     return is_utf8 and not suffixes_of(path)[1] and not options.skipped() and not is_stream(path)
 
 
-def read_span(path: str, options: ReadOptions, start: int, stop: int) -> bytes:
-    data = bytearray()
+def read_span(path: str, options: ReadOptions, span: range) -> bytes:
+    data, start, stop = bytearray(), span.start, span.stop
     if can_seek(path, options):
         with explained(path), open(path, "rb") as file:
             file.seek(start)
@@ -165,8 +166,12 @@ def _pipe_chunks(stream: Any, is_eager: bool) -> Iterator[bytes]:
         patience = deadline - time.monotonic()
         is_slow = is_eager and not _has_more(stream, patience)
         if is_slow or len(held) >= CHUNK_BYTES:
-            yield from [bytes(held), PAUSE] if is_slow else [bytes(held)]
+            yield bytes(held)
             held.clear()
+        for _ in range(MOST_PAUSES if is_slow else 0):
+            yield PAUSE
+            if _has_more(stream, PATIENCE_SECONDS):
+                break
     if held:
         yield bytes(held)
 

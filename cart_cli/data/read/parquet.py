@@ -1,6 +1,6 @@
 """A Parquet file, by its row groups. Only the columns that are wanted are read."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from cart_cli.arrays import Ints
 from cart_cli.data.read.frame import TypedPiece, typed_file
 from cart_cli.data.read.open import explained
-from cart_cli.data.read.pieces import Origin, Sought, TableFile
+from cart_cli.data.read.pieces import Sought, TableFile
 from cart_cli.errors import DataError
 
 FEWEST_ROWS = 50_000  # in a piece, if the row groups are small
@@ -21,7 +21,7 @@ FEWEST_ROWS = 50_000  # in a piece, if the row groups are small
 
 @dataclass(eq=False)
 class ParquetPiece(TypedPiece):
-    origin: Origin
+    path: str
     names: Sequence[str]
     groups: Sequence[int]
     rows: range
@@ -31,11 +31,11 @@ class ParquetPiece(TypedPiece):
         return np.arange(self.rows.start, self.rows.stop) + 1
 
     def series(self, positions: Sequence[int]) -> list[pd.Series]:
-        return [_series(array) for array in self.arrays(positions, ())]
+        return [_series(array) for array in self.arrays(positions)]
 
-    def arrays(self, positions: Sequence[int], as_text: Collection[int]) -> list[Any]:
+    def arrays(self, positions: Sequence[int]) -> list[Any]:
         names = [self.names[position] for position in positions]
-        with _opened(self.origin.labels[0]) as file:
+        with _opened(self.path) as file:
             table = file.read_row_groups(self.groups, names, use_threads=False)
             return [table[name].combine_chunks() for name in names]
 
@@ -54,11 +54,7 @@ def open_parquet(path: str, sought: Sought) -> TableFile:
         groups.append(group)
         stop += size
         if stop - start >= FEWEST_ROWS or (group == len(sizes) - 1 and stop > start):
-            pieces.append(
-                ParquetPiece(
-                    Origin((path,), "row", is_report=False), names, groups, range(start, stop)
-                )
-            )
+            pieces.append(ParquetPiece(path, names, groups, range(start, stop)))
             groups, start = [], stop
     return typed_file(path, pd.DataFrame({n: _series(top[n]) for n in names}), pieces, sought)
 

@@ -2,10 +2,12 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
+
+import pyarrow.compute as pc
 
 from cart_cli.arrays import Ints
 from cart_cli.data.cells.forms import Cells, Texts
@@ -16,6 +18,9 @@ from cart_cli.data.options import ReadOptions
 from cart_cli.data.schema import Column
 from cart_cli.errors import DataError
 from cart_cli.phrases import Message, Option
+
+# Positions, each with the column that it is to be read as, if that is known.
+Wanted = Mapping[int, Column | None]
 
 
 class Sought(NamedTuple):
@@ -63,12 +68,12 @@ class Origin(NamedTuple):
         label, own_line = self.find(int(line))
         return f"{label}, {self.unit} {own_line}"
 
+    def skipping(self, line: int) -> Option:
+        return Option("skip_lines", self.find(line)[1])
+
 
 class Piece(ABC):
     """Some whole rows of one source."""
-
-    origin: Origin
-    marks = Marks()
 
     @property
     @abstractmethod
@@ -76,20 +81,22 @@ class Piece(ABC):
         """The number of each row in its source."""
 
     @property
-    def notes(self) -> list[Message]:
-        return []
+    def notes(self) -> Sequence[Message]:
+        return ()
 
     @abstractmethod
-    def cells(self, wanted: Mapping[int, Column | None], as_text: Collection[int]) -> list[Cells]:
-        """`wanted` gives positions, and the model's column for each, if there is one."""
+    def cells(self, wanted: Wanted) -> list[Cells]: ...
 
     @abstractmethod
     def texts(self, positions: Sequence[int]) -> list[Texts]:
         """The cells as they were typed, or would be."""
 
     @abstractmethod
-    def arrays(self, positions: Sequence[int], as_text: Collection[int]) -> list[Any]:
+    def arrays(self, positions: Sequence[int]) -> list[Any]:
         """The columns as Arrow arrays, each of the type that its cells have."""
+
+    def nullable_texts(self, positions: Sequence[int]) -> list[Texts]:
+        return [pc.if_else(pc.equal(texts, ""), None, texts) for texts in self.texts(positions)]
 
     def released(self) -> "Piece":
         """The same rows, holding no more than it takes to read them again."""
@@ -104,15 +111,17 @@ class Piece(ABC):
 class TableFile:
     """A file or a frame with its header read. Among the `pieces`, None is a pause in a pipe."""
 
-    label: str
+    origin: Origin
     header: tuple[str, ...]  # as typed
     pieces: Iterable[Piece | None]
     notes: list[Message] = field(default_factory=list)  # they grow as the pieces are cut
     # The columns whose type says that they are categories, each with its order if it has one.
     declared: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     sample: Any = None  # a DataFrame that has the source's types, if it has any
+    marks: Marks = field(default_factory=Marks)  # known once the first piece is cut
 
     def __post_init__(self) -> None:
+        self.label = self.origin.labels[0]
         if len(self.header) > MAX_COLUMNS:
             raise DataError(
                 f"{self.label} has more than {MAX_COLUMNS:,} columns, which is the limit."

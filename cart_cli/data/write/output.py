@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import tempfile
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -48,7 +49,7 @@ def writing(
         if form in TYPED:
             from cart_cli.data.write import typed
 
-            spool = stack.enter_context(typed.Spool(header, added))
+            spool = typed.Spool(header, added, stack.enter_context(tempfile.TemporaryFile()))
             yield spool.write
             (typed.write_parquet if form in PARQUET else typed.write_workbook)(file, spool)
         else:

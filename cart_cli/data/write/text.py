@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from cart_cli.arrays import Ints
 from cart_cli.data.batches import Batch
-from cart_cli.data.cells.forms import TEXT, Texts
+from cart_cli.data.cells.forms import TEXT, Texts, bytes_of
 from cart_cli.data.names import listed, unused_names
 from cart_cli.notices import notify
 
@@ -31,11 +32,7 @@ class CsvWriter:
     """
 
     def __init__(
-        self,
-        out: BinaryIO,
-        header: Sequence[str],
-        added: Added,
-        delimiter: str = ",",
+        self, out: BinaryIO, header: Sequence[str], added: Added, delimiter: str = ","
     ) -> None:
         self._out, self._delimiter = out, delimiter
         self._echoes = bool(header)
@@ -95,17 +92,10 @@ def _joined(columns: Sequence[Texts], delimiter: str) -> Texts:
 
 def _quoted(cells: Texts, delimiter: str) -> Texts:
     """Quotes around the cells that need them. The bytes are searched whole, for speed."""
-    _, offsets, data = cells.buffers()
-    codes = np.frombuffer(data or b"", np.uint8)
-    special = (
-        (codes == ord(delimiter))
-        | (codes == ord('"'))
-        | (codes == ord("\n"))
-        | (codes == ord("\r"))
-    )
+    codes, bounds = bytes_of(cells)
+    special = reduce(np.logical_or, (codes == letter for letter in f'{delimiter}"\r\n'.encode()))
     if not special.any():
         return cells
-    bounds = np.frombuffer(offsets, np.int64)[cells.offset :][: len(cells) + 1]
     n_before = np.concatenate([[0], np.cumsum(special, dtype=np.int32)])[bounds]
     doubled = pc.replace_substring(cells, '"', '""') if ord('"') in codes else cells
     wrapped = pc.binary_join_element_wise(QUOTE, doubled, QUOTE, NOTHING)

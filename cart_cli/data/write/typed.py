@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 import pyarrow as pa
 
@@ -30,27 +30,18 @@ TIME_FORMATS = {
 class Spool:
     """Keeps the batches on disk until the last one has shown which columns are numbers."""
 
-    def __init__(self, header: Sequence[str], added: Added) -> None:
+    def __init__(self, header: Sequence[str], added: Added, file: IO[bytes]) -> None:
         self.names = [*header, *unused_names(list(added), header)]
         self.n_rows = 0
         self._added = [pa.array(values) for values in added.values()]
         self._types: list[set[Any]] = [set() for _ in header]
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
-        self._n_batches = 0
-
-    def __enter__(self) -> "Spool":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._file.close()
+        self._file, self._n_batches = file, 0
 
     def write(self, batch: Batch, leaves: Ints, own: OwnTexts | None = None) -> None:
         piece = batch.piece if self._types else None
-        for types, array in zip(
-            self._types, piece.arrays(batch.order, ()) if piece else (), strict=True
-        ):
+        for at, array in enumerate(piece.arrays(batch.order) if piece else ()):
             if array.null_count < len(array):
-                types.add(array.type)
+                self._types[at].add(array.type)
         pickle.dump((piece and piece.released(), batch.order, batch.rows, leaves, own), self._file)
         self._n_batches += 1
         self.n_rows += batch.n_rows
@@ -69,10 +60,12 @@ class Spool:
         self._file.seek(0)
         for _ in range(self._n_batches):
             piece, order, rows, leaves, own = pickle.load(self._file)
-            arrays = []
-            if piece:
-                as_text = [at for at, type_ in zip(order, types, strict=False) if type_ == TEXT]
-                arrays = [a if rows is None else a.take(rows) for a in piece.arrays(order, as_text)]
+            arrays = piece.arrays(order) if piece else []
+            mixed = [at for at, array in enumerate(arrays) if array.type != types[at] == TEXT]
+            texts = piece.nullable_texts([order[at] for at in mixed]) if mixed else []
+            for at, array in zip(mixed, texts, strict=True):
+                arrays[at] = array
+            arrays = [array if rows is None else array.take(rows) for array in arrays]
             arrays += [array.take(leaves) for array in self._added]
             if own:
                 arrays[-1] = pa.array(own[0], TEXT).take(own[1])

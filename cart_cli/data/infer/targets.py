@@ -11,9 +11,8 @@ from cart_cli.data.cells.forms import Values, among, as_words
 from cart_cli.data.cells.levels import blank_words
 from cart_cli.data.cells.number_text import missing_codes
 from cart_cli.data.cells.numbers import Numbers, are_whole, cleaned, coded_as_missing
-from cart_cli.data.cells.styles import Styles
-from cart_cli.data.convert import ColumnReader, Converter
-from cart_cli.data.infer import Verdict, category_column, kind_of, measured_column
+from cart_cli.data.convert import Converter
+from cart_cli.data.infer.columns import Verdict, category_column, kind_of, measured_column
 from cart_cli.data.labels import written_type
 from cart_cli.data.limits import MAX_CLASSES
 from cart_cli.data.names import shown
@@ -42,21 +41,12 @@ def drop_blank_targets(table: CellTable, position: int, task: Task | None) -> in
 
 
 def drop_blanks(table: CellTable, position: int, blanks: Sequence[str]) -> int:
-    n_dropped = table.drop(_are_blank, position=position, blanks=blanks)
-    if not sum(table.sizes()):
-        name = shown(table.names.names[position])
-        raise DataError(f"The target {name} is blank in every row of {table.names.where}.")
-    return n_dropped
+    name = shown(table.names.names[position])
+    if_all = f"The target {name} is blank in every row of {table.names.where}."
+    return table.drop(are_blank, if_all, position=position, blanks=blanks)
 
 
-def is_all_blank(table: CellTable, position: int, blanks: Sequence[str]) -> bool:
-    found = table.executor.map(
-        _are_blank, table.blocks, styles={}, position=position, blanks=blanks
-    )
-    return all(each.all() for each in table.executor.results(found))
-
-
-def _are_blank(block: Block, styles: Styles, position: int, blanks: Sequence[str]) -> Flags:
+def are_blank(block: Block, position: int, blanks: Sequence[str]) -> Flags:
     cells, codes = block.cells[position], missing_codes(blanks)
     if isinstance(cells, Values):
         return np.isnan(cleaned(cells.values, codes))
@@ -66,15 +56,13 @@ def _are_blank(block: Block, styles: Styles, position: int, blanks: Sequence[str
 def drop_weightless(table: CellTable, position: int) -> int:
     column = Column(table.names.names[position], Kind.NUMBER)
     table.profile([position])
-    field = ColumnReader(position, Converter(column, table.options), "weight")
-    n_dropped = table.drop(_weigh_nothing, table.styles({position: column}), field=field)
-    if not sum(table.sizes()):
-        raise DataError(f"Every weight in {shown(column.name)} is 0, so no rows are left.")
-    return n_dropped
+    table.settle_styles({position: column})
+    if_all = f"Every weight in {shown(column.name)} is 0, so no rows are left."
+    return table.drop(_are_zero, if_all, cells=Converter(column, table.options, position, "weight"))
 
 
-def _weigh_nothing(block: Block, styles: Styles, field: ColumnReader) -> Flags:
-    return np.equal(field.read(block, styles), 0)
+def _are_zero(block: Block, cells: Converter) -> Flags:
+    return np.equal(cells.read(block), 0)
 
 
 def target_column(table: CellTable, position: int, profile: Profile, task: Task | None) -> Column:

@@ -13,13 +13,12 @@ from cart_cli.data.cells import dates, levels
 from cart_cli.data.cells.date_text import OPEN_ENDS, ORDERS
 from cart_cli.data.cells.forms import Texts, among, has_any, matching, missing_values, percentages
 from cart_cli.data.cells.number_text import unit_key
-from cart_cli.data.cells.numbers import Numbers, may_be_codes
+from cart_cli.data.cells.numbers import Numbers, may_be_codes, may_be_lists, twin_spellings
 from cart_cli.data.cells.range_text import read_range
 from cart_cli.data.cells.styles import SEVERAL, Marks
 from cart_cli.data.names import listed, shown
 from cart_cli.data.options import ReadOptions
 from cart_cli.data.profile import Profile
-from cart_cli.data.read.survey import may_be_lists, twin_spellings
 from cart_cli.data.schema import Column, Kind
 from cart_cli.notices import notify
 from cart_cli.phrases import Option, Part

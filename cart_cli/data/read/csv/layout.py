@@ -3,14 +3,16 @@
 import codecs
 import csv
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from cart_cli.data import limits
 from cart_cli.data.cells.number_text import is_number
+from cart_cli.data.cells.styles import Marks
 from cart_cli.data.names import Names, column_names
+from cart_cli.data.read.csv.records import decoded, strict_reader, strict_records, tidy_lines
 from cart_cli.data.read.header import Heading, TopRow, find_header
 from cart_cli.data.read.pieces import Origin, Sought
-from cart_cli.data.read.strict import decoded, strict_reader, strict_records, tidy_lines
 from cart_cli.errors import DataError
 from cart_cli.phrases import Message
 
@@ -21,12 +23,18 @@ LINE = re.compile(rb"[\r\n]*+[^\r\n]*(?:\r\n|\r|\n|\Z)")  # with the empty ones 
 
 class Layout(NamedTuple):
     origin: Origin
+    sought: Sought
     delimiter: str
     header: tuple[str, ...]  # as typed
     n_lines: int  # the lines and bytes before the first row of data
     n_bytes: int
     row_length: int  # of the first row, which may end in separators that the header lacks
     notes: list[Message]
+    # What the first rows show: the columns that need their spelling, and those of plain numbers,
+    # each with the least whole number that cannot have lost a leading zero.
+    marks: Marks = Marks()
+    spelt: frozenset[int] = frozenset()
+    floors: Mapping[int, float] = {}
 
     @property
     def width(self) -> int:
@@ -63,9 +71,8 @@ def find_layout(start: bytes, origin: Origin, sought: Sought, is_whole: bool) ->
     decoded(start[:n_bytes], origin, 1)
     header = ("",) * _has_row_names(heading, lines) + heading.names
     row_length = len(heading.below[0].cells) if heading.below else 0
-    return Layout(
-        origin, heading.delimiter, header, heading.n_lines, n_bytes, row_length, heading.notes
-    )
+    delimiter, n_lines, notes = heading.delimiter, heading.n_lines, heading.notes
+    return Layout(origin, sought, delimiter, header, n_lines, n_bytes, row_length, notes)
 
 
 def too_many_empty_lines(origin: Origin, line: int) -> DataError:
@@ -103,8 +110,8 @@ def _records(text: str, delimiter: str) -> list[TopRow]:
             cells, end = [], start + 1
         if delimiter == " ":
             cells = list(filter(None, cells))
-        if n_filled := sum(map(bool, map(str.strip, cells))):
-            records.append(TopRow(cells, n_filled, len(records), start, end, delimiter))
+        if "".join(cells).strip():
+            records.append(TopRow(cells, len(records), start, end, delimiter))
         start = end
     return records
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cart_cli.data.identifiers import may_name_entities
+from cart_cli.data.infer.identifiers import may_name_entities
 from cart_cli.data.names import Names, shown
 from cart_cli.data.options import Roles
 from cart_cli.errors import OptionError

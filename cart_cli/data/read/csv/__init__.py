@@ -1,0 +1,1 @@
+"""CSV: find the `layout`, `cut` the bytes into pieces, `check` their rows, and `parse` them."""
