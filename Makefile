@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO := build/demo
 
-.PHONY: demo test lint bench accuracy lock clean
+.PHONY: demo test lint bench accuracy costs lock clean
 
 demo: .venv/.has-base
 	@mkdir -p $(DEMO)
@@ -28,6 +28,9 @@ bench: .venv-bench/.has-bench
 
 accuracy: .venv-bench/.has-bench
 	.venv-bench/bin/python -m benchmarks.accuracy
+
+costs: .venv-bench/.has-bench
+	.venv-bench/bin/python -m benchmarks.costs
 
 # $(call install,ENVIRONMENT): the target's lock file, then this checkout, editable.
 define install

@@ -66,3 +66,22 @@ def test_a_forced_split_is_marked(cart):
     assert ["(forced)" in line for line in marked] == [False, False, True, True]
     nodes = json.loads(cart("show", "model.pkl", "--json").out)["nodes"]
     assert [node["split"]["forced"] for node in nodes if "split" in node] == [False, True]
+
+
+def test_a_monotone_tree_says_so(cart):
+    rows = "x,y\n" + "".join(f"{x},{'yes' if x > 6 else 'no'}\n" for x in range(10))
+    cart("train", "-", "--target", "y", "--monotone", "x=up", stdin=rows)
+    for view in ((), ("--rules",)):
+        assert "chance of yes never falls as x rises." in cart("show", "model.pkl", *view).out
+    assert json.loads(cart("show", "model.pkl", "--json").out)["monotone"] == {"x": "up"}
+
+
+def test_a_leaf_that_a_refit_left_empty_claims_no_rows(cart):
+    cart("train", "-", "--target", "y", stdin="x,y\n1,a\n2,b\n3,a\n3,a\n")
+    rows = "x,y\n1,a\n1,b\n3,a\n"
+    cart("edit", "model.pkl", "-", "--refit", "-o", "new.pkl", stdin=rows)
+    (line,) = [line for line in cart("show", "new.pkl").out.splitlines() if "x ≥ 1.5" in line]
+    assert line.count("%") == 1  # its prediction alone
+    assert "edited" in cart("show", "new.pkl", "--pruning").out
+    found = json.loads(cart("evaluate", "new.pkl", "--leaves", "--json", stdin=rows + "2,b\n").out)
+    assert 0 < found["stability"] < 1

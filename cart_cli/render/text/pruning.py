@@ -14,6 +14,7 @@ from cart_cli.render.terminal import Line, bar, headings, note, screen_width, ta
 from cart_cli.render.text.evaluation import NAMES
 
 SHORTEST_BAR, LONGEST_BAR = 8, 24
+EDITED = "This tree was edited since training, so its table of sizes was dropped."
 NOT_PRUNED = (
     "No other sizes were tried for this tree."
     " Training with --prune auto, on enough rows to validate, compares them."
@@ -78,7 +79,7 @@ def pruning_lines(model: Fitted) -> Iterator[Line]:
     yield ""
     curve = Curve(model)
     if not curve.points:
-        yield from note(NOT_PRUNED)
+        yield from note(EDITED if model.record.edited else NOT_PRUNED)
         return
     options = [point.step.options for point in curve.points]
     shared: list[str] = []

@@ -17,7 +17,7 @@ from cart_cli.render.estimate import (
     standard_error,
     validation_method,
 )
-from cart_cli.render.figures import counted, figure, number_format, percent
+from cart_cli.render.figures import Figures, counted, figure, number_format, percent
 from cart_cli.render.palette import ACCENT, NEUTRAL
 from cart_cli.render.pictures.cards import Cards, Stripe
 from cart_cli.render.pictures.lettering import markup
@@ -96,15 +96,8 @@ def purpose(cards: Cards) -> str:
 
 def shaping(model: Fitted) -> str:
     """What a person, and not the data, decided."""
-    settled, texts = model.record.settled, []
-    if settled and settled.monotone:
-        subject = "prediction" if settled.positive is None else f"chance of {settled.positive}"
-        ways = [
-            f"never {'falls' if way == 'up' else 'rises'} as {name} rises"
-            for name, way in settled.monotone.items()
-        ]
-        texts.append(f"By design, the {subject} {', and '.join(ways)}.")
-    return note(*texts, "The tree has been edited since it was trained." * model.record.edited)
+    edited = "The tree has been edited since it was trained." * model.record.edited
+    return note(Figures(model).monotone_note(), edited)
 
 
 def quality_lines(model: Fitted, results: "Evaluation | None") -> Iterator[str]:
