@@ -24,12 +24,6 @@ from cart_cli.render.conditions import Condition
 from cart_cli.render.figures import counted
 
 MOST_NESTING = 64  # Python allows 100 indents
-# What a cell means is defined in these, each after those that it uses.
-SOURCES = (
-    *("data.spelling", "data.names"),
-    *("data.cells.number_text", "data.cells.range_text", "data.cells.date_text"),
-    "render.code.readers",
-)
 RESERVED = {"row", "datetime", "time", "read_row"}  # the other names in `leaf`
 
 OPENING = '''"""A decision tree, exported by cart. It needs Python 3.11 or later, and nothing else.
@@ -63,7 +57,7 @@ def python_lines(model: Fitted) -> Iterator[str]:
     chains, wanted = Chains(model), {"read_row"}
     inputs = [model.features[index] for index in chains.inputs]
     readers = [f"    {column.name!a}: {_reader(column, wanted)}," for column in inputs]
-    imports, definitions = embedded(SOURCES, wanted)
+    imports, definitions = embedded("cart_cli.render.code.readers", wanted)
     needed = tuple(column.name for column in model.used_features)
 
     yield OPENING
