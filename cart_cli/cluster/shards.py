@@ -17,14 +17,12 @@ from cart_cli.core.route import ROWS_AT_ONCE, Sides
 from cart_cli.core.split import Splits
 from cart_cli.data.convert import Partition
 from cart_cli.model.copies import group_hashes, row_hashes, scrambled
-from cart_cli.model.folds import BUCKETS, deal
+from cart_cli.model.folds import BUCKETS, deal, held_out_part
 from cart_cli.model.outline import filled
 from cart_cli.model.prepare import Preparation
 from cart_cli.model.store import Sums
 
-HELD_OUT_ONE_IN = 5
-HELD_OUT_PARTS = 5
-NOT_HELD_OUT = NOWHERE = -1
+NOWHERE = -1
 
 Places = NDArray[np.int32]  # each row's node in the frontier, or NOWHERE
 
@@ -36,13 +34,8 @@ class Shard(NamedTuple):
     bucket: NDArray[np.int16]
     exposure: Floats  # empty when there is none
 
-    def parts(self) -> NDArray[np.int16]:
-        """Each row's part of the held-out share, or NOT_HELD_OUT."""
-        part, is_training = np.divmod(self.bucket, HELD_OUT_ONE_IN)
-        return np.where(is_training, NOT_HELD_OUT, part % HELD_OUT_PARTS)
-
     def has(self, part: int | None) -> Flags:
-        return np.asarray((part is None) | (self.parts() == part))
+        return np.asarray((part is None) | (held_out_part(self.bucket) == part))
 
 
 class Binning(NamedTuple):
@@ -143,4 +136,4 @@ def thinned(dataset: Dataset, share: float) -> Dataset:
 
 
 def parts_in(shard: Shard) -> Ints:
-    return np.unique(shard.parts()).astype(np.int64)
+    return np.unique(held_out_part(shard.bucket)).astype(np.int64)

@@ -16,13 +16,13 @@ from cart_cli.core.grow import Rules
 from cart_cli.core.tree import Tree
 from cart_cli.data.executor import Executor
 from cart_cli.model.copies import Identities, announce_copies
+from cart_cli.model.folds import HELD_OUT_ONE_IN, NOT_HELD_OUT
 from cart_cli.model.outline import empty_dataset
 from cart_cli.model.setup import Setup
 from cart_cli.model.store import Fold, Folds, Sums, added
 
-# A whole tree grows with the rows, and pruning would discard most of it. So unless the user limits
-# the depth or the nodes' size, a node is split only if it has one in this many of the rows.
-SPLIT_ONE_IN = (1_000, 50_000)
+# The tree must fit in the client, so no node is split unasked with less than this part of the rows.
+FINEST_ONE_IN = 50_000
 
 
 class SpreadRows(NamedTuple):
@@ -52,6 +52,7 @@ class ClusterStore:
         grid = Grid.of(self.bins, prepared, sample.weights is not None or setup.weighted)
         dealing = shards.Dealing(empty, setup.preparation, bool(n_copies), setup.plan.settings.seed)
         self._table = self._binned(shards.Binning(self.bins, grid, prepared), dealing)
+        self.finest_split = max(setup.outline.n_rows // FINEST_ONE_IN, 2)
         self.rows = SpreadRows(self._cluster, self._table)
         self.folds = self._folds() if setup.plan.validates else Folds([])
 
@@ -60,13 +61,6 @@ class ClusterStore:
 
     def engine(self, tree: Tree) -> Engine:
         return Engine.for_work(20 * tree.observed.size + int(tree.rows[0]), 1)
-
-    def rules_to_try(self) -> list[Rules]:
-        plan, n_rows = self._setup.plan, self._setup.outline.n_rows
-        is_limited = {"max_depth", "min_leaf", "min_split"} & set(plan.settings.changed())
-        if is_limited or n_rows <= plan.rules.min_split * SPLIT_ONE_IN[-1]:
-            return [plan.rules]
-        return [plan.rules._replace(min_split=-(-n_rows // parts)) for parts in SPLIT_ONE_IN]
 
     def sample(self, share: float) -> Dataset:
         return self.rows.total(partial(shards.thinned, share=share), joined)
@@ -79,10 +73,10 @@ class ClusterStore:
         found = np.unique(
             np.concatenate(cluster.results(cluster.map(shards.parts_in, self._table.shards)))
         )
-        if len(found) < 2 or found[0] != shards.NOT_HELD_OUT:
+        if len(found) < 2 or found[0] != NOT_HELD_OUT:
             raise self._setup.too_few("group")
         parts = [self.rows._replace(part=part) for part in found[1:].tolist()]
-        return Folds([Fold(shards.NOT_HELD_OUT, parts)], 1 / shards.HELD_OUT_ONE_IN)
+        return Folds([Fold(NOT_HELD_OUT, parts)], 1 / HELD_OUT_ONE_IN)
 
     def _binned(self, binning: shards.Binning, dealing: shards.Dealing) -> BinnedTable:
         cluster, table = self._cluster, self._setup.table

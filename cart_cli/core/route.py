@@ -10,7 +10,8 @@ from cart_cli.core.split import LEAF, SplitKind, Splits
 from cart_cli.core.tree import Tree
 
 # Few enough rows that the working arrays stay in the processor's cache.
-ROWS_AT_ONCE = 16_384
+ROWS_AT_ONCE = 131_072
+CROWD = 500  # enough rows that a node of their own repays the calls to NumPy
 NO_SURROGATE = -1
 
 
@@ -39,6 +40,20 @@ class Sides:
             left[rows] = np.where(unknown[rows], default, splits.level_left[found])
         return left, unknown
 
+    def apply_one(self, which: int, x: Floats) -> tuple[Flags, Flags]:
+        """`apply`, where all the values meet one split."""
+        splits = self._splits
+        if not self._is_subset[which]:
+            threshold = splits.threshold[which]
+            return ~(x >= threshold) if splits.missing_left[which] else x < threshold, np.isnan(x)
+        beyond = splits.level[splits.level_start[which + 1] - 1] + 1
+        if beyond > len(x):
+            return self.apply(np.full(len(x), which), x)
+        # Each level once, then one for all that are beyond those, a missing one, and a new one.
+        left, unknown = self.apply(np.full(beyond + 3, which), np.r_[: beyond + 1, np.nan, -1])
+        places = np.fmin(np.minimum(x, beyond), beyond + 1).astype(np.int64)
+        return left.take(places), unknown.take(places)
+
 
 class Detours(NamedTuple):
     """The steps at which a row's value was missing, or a level that the split does not list."""
@@ -50,7 +65,7 @@ class Detours(NamedTuple):
 
 
 class Router:
-    """Sends many rows down at once, one depth at a time."""
+    """Sends many rows down at once."""
 
     def __init__(self, tree: Tree) -> None:
         surrogates = tree.surrogates
@@ -69,35 +84,71 @@ class Router:
         leaves, none = np.zeros(n_rows, np.int64), np.zeros(0, np.int64)
         detours = [Detours(none, none, none > 0, none)]
         for start in range(0, n_rows if len(self.columns) else 0, ROWS_AT_ONCE):
-            part = slice(start, start + ROWS_AT_ONCE)
-            steps = self._descend(np.stack([column[part] for column in values]), leaves[part])
-            detours += [step._replace(row=step.row + start) for step in steps]
+            rows = np.arange(start, min(start + ROWS_AT_ONCE, n_rows))
+            rows = self._descend_by_node(values, rows, leaves, detours)
+            self._descend_by_depth(values, rows, leaves, detours)
         return leaves, Detours._make(map(np.concatenate, zip(*detours, strict=True)))
 
-    def _descend(self, values: Floats, leaves: Ints) -> list[Detours]:
-        rows, detours = np.arange(len(leaves)), []
-        nodes = np.zeros_like(rows)
-        while len(rows):
-            x = values.take(self._position[nodes] * len(leaves) + rows)
+    def _descend_by_node(
+        self, values: Sequence[Floats], rows: Ints, reached: Ints, detours: list[Detours]
+    ) -> Ints:
+        """For as long as a node has a crowd of rows. Gives those that have further to go."""
+        stack, unfinished = [(0, rows)], [rows[:0]]
+        while stack:
+            node, rows = stack.pop()
+            if (is_leaf := self.tree.column[node] == LEAF) or len(rows) < CROWD:
+                reached[rows] = node
+                unfinished += [] if is_leaf else [rows]
+                continue
+            x = values[self._position[node]].take(rows)
+            left, unknown = self._sides.apply_one(node, x)
+            if len(at := np.flatnonzero(unknown)):
+                left[at] = self._detour(
+                    values, rows[at], np.full(len(at), node), x[at], left[at], detours
+                )
+            stack += [
+                (node + 1, rows.compress(left)),
+                (self.tree.right[node], rows.compress(~left)),
+            ]
+        return np.concatenate(unfinished)
+
+    def _descend_by_depth(
+        self, values: Sequence[Floats], rows: Ints, reached: Ints, detours: list[Detours]
+    ) -> None:
+        cells = np.stack([column.take(rows) for column in values])
+        places, nodes = np.arange(len(rows)), reached[rows]
+        while len(places):
+            x = cells.take(self._position[nodes] * len(rows) + places)
             left, unknown = self._sides.apply(nodes, x)
             if len(at := np.flatnonzero(unknown)):
-                step = Detours(rows[at], nodes[at], np.isnan(x[at]), np.full(len(at), NO_SURROGATE))
-                left[at] = self._stand_in(values, step, left[at])
-                detours.append(step)
+                left[at] = self._detour(
+                    values, rows[places[at]], nodes[at], x[at], left[at], detours
+                )
             nodes = np.where(left, nodes + 1, self.tree.right[nodes])
             inner = self.tree.column[nodes] != LEAF
             if not inner.all():
-                leaves[rows] = nodes
-                rows, nodes = rows[inner], nodes[inner]
-        return detours
+                reached[rows[places[~inner]]] = nodes[~inner]
+                places, nodes = places[inner], nodes[inner]
 
-    def _stand_in(self, values: Floats, step: Detours, left: Flags) -> Flags:
-        """Lets surrogates place the missing values that they can, and notes that in `step`."""
+    def _detour(
+        self,
+        values: Sequence[Floats],
+        rows: Ints,
+        nodes: Ints,
+        x: Floats,
+        left: Flags,
+        detours: list[Detours],
+    ) -> Flags:
+        """Notes the steps, and lets surrogates place the missing values that they can."""
+        step = Detours(rows, nodes, np.isnan(x), np.full(len(rows), NO_SURROGATE))
+        detours.append(step)
         which, end = self._first_surrogate[step.node], self._first_surrogate[step.node + 1]
         waiting = np.flatnonzero(step.missing)
         while len(waiting := waiting[which[waiting] < end[waiting]]):
             tried = which[waiting]
-            x = values[self._stand_in_position[tried], step.row[waiting]]
+            positions, x = self._stand_in_position[tried], np.empty(len(tried))
+            for position in np.flatnonzero(np.bincount(positions)).tolist():
+                x[positions == position] = values[position][rows[waiting[positions == position]]]
             side, unknown = self._stand_ins.apply(tried, x)
             placed = waiting[~unknown]
             left[placed] = (side ^ self.tree.surrogates.flipped[tried])[~unknown]

@@ -12,7 +12,7 @@ from cart_cli.core.tree import LEAF, Tree
 
 # Shrinkage of this strength credits a small side that has no events with about half of one.
 EVENTLESS_STRENGTH = 2.0
-# A majority of this share among this many rows keeps at least this lead over every other class.
+# A majority of this share among this many rows that was overturned is given back this lead.
 CLEAR_SHARE, CLEAR_ROWS, LEAST_LEAD = 2 / 3, 4, 0.02
 
 
@@ -32,10 +32,11 @@ def shrink(tree: Tree, strength: float, bounds: tuple[float, float], engine: Eng
 
 def _uphold_majorities(tree: Tree, predicted: Floats) -> None:
     """Where shrinkage would overturn a clear majority, takes just enough of it back."""
-    nodes = np.flatnonzero(tree.rows >= CLEAR_ROWS)
-    nodes = nodes[tree.observed.max(axis=1)[nodes] >= CLEAR_SHARE - 1e-9]
+    commonest = tree.observed.argmax(axis=1)
+    nodes = np.flatnonzero((tree.rows >= CLEAR_ROWS) & (predicted.argmax(axis=1) != commonest))
+    nodes = nodes[tree.observed[nodes, commonest[nodes]] >= CLEAR_SHARE - 1e-9]
     shrunk, observed = predicted[nodes], tree.observed[nodes]
-    majority = np.arange(len(nodes)), observed.argmax(axis=1)
+    majority = np.arange(len(nodes)), commonest[nodes]
     shrunk_lead, lead = (shares[majority][:, None] - shares for shares in (shrunk, observed))
     is_overturned = (shrunk_lead < LEAST_LEAD) & (lead > 0)
     needed = (LEAST_LEAD - shrunk_lead) / np.where(is_overturned, lead - shrunk_lead, np.inf)

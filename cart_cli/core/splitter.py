@@ -11,7 +11,9 @@ from cart_cli.core.guard import credited, single_price, subset_price
 from cart_cli.core.monotone import FREE, limited_gain
 
 MISSING = (1 << 31) - 1  # in place of a value's rank, bin or level
-EVERY_SUBSET_UP_TO = 10
+# With more classes than this, levels are ordered once and not once for each class, and only about
+# so many cuts of that order are tried.
+MANY_CLASSES, CUTS_TRIED = 12, 32
 _GROUP_BITS = 25
 
 
@@ -22,14 +24,17 @@ class Groups(NamedTuple):
     rows: Ints
     weight: Floats
     sums: Floats  # flat: the first group's sums, then the second's
-    order: Ints  # working space
+    score: Floats  # these two are working space
+    order: Ints
     left: Flags  # which groups the last subset that was found sends left
 
     @classmethod
     def empty(cls, size: int, n_sums: int) -> "Groups":
         value, rows, order = np.empty((3, size), np.int64)
         sums = np.empty(size * n_sums)
-        return cls(value, rows, np.empty(size), sums, order, np.empty(size, np.bool_))
+        return cls(
+            value, rows, np.empty(size), sums, np.empty(size), order, np.empty(size, np.bool_)
+        )
 
 
 class Candidate(NamedTuple):
@@ -72,15 +77,13 @@ def best_threshold(
     last = n_groups - 1
     for group in range(n_groups):
         groups.order[group] = group
-    best, size = _best_prefix(node, direction, groups, groups.order[:last], sums)
-    if (
-        groups.value[last] == MISSING
-    ):  # they came last, so were tried on the right. Now they join the first
+    best, size = _best_prefix(node, direction, groups, groups.order[:last], 1, sums)
+    if groups.value[last] == MISSING:  # they were tried on the right. Now they join the first
         groups.rows[0] += groups.rows[last]
         groups.weight[0] += groups.weight[last]
         for k in range(len(sums)):
             groups.sums[k] += groups.sums[last * len(sums) + k]
-        other, other_size = _best_prefix(node, direction, groups, groups.order[: last - 1], sums)
+        other, other_size = _best_prefix(node, direction, groups, groups.order[: last - 1], 1, sums)
         if other_size and displaces(node, other, other_size, best, size):
             return other, other_size, True
     return best, size, False
@@ -98,22 +101,27 @@ def best_subset(
 ) -> float:
     """The best gain, less the guard's charge. Its subset, which holds the first level, is left in
     `groups.left`."""
-    best = NO_GAIN
-    if len(sums) > 2 and n_groups - has_missing <= EVERY_SUBSET_UP_TO:
+    best, order, fewest_alone = NO_GAIN, groups.order[:n_groups], 0
+    if len(sums) > 2 and n_groups - has_missing <= _every_subset_up_to(len(sums)):
         best = _try_every_subset(node, groups, n_groups, sums)
+    elif len(sums) > MANY_CLASSES:
+        _order_by_component(node, groups, order, sums)
+        best = _keep_best_prefix(node, groups, order, n_groups, best, 0.0, sums)
+        fewest_alone = node.rows // CUTS_TRIED
     else:
-        order = groups.order[:n_groups]
         # With two classes, the order by the first is only the reverse of that by the second.
         for k in range(len(sums) == 2, len(sums)):
             if len(sums) == 1 or node.sums[k] > 0:
-                _order_by_mean(groups, k, len(sums), order)
+                for group in range(n_groups):
+                    groups.score[group] = groups.sums[group * len(sums) + k] / groups.weight[group]
+                _order_by_score(groups, order)
                 best = _keep_best_prefix(node, groups, order, n_groups, best, 0.0, sums)
     best -= subset_price(node, groups.rows[:n_groups])
     # One level against the rest takes fewer bits to name. Missing values are always tried alone.
     for group in range(0 if node.bit_price else n_groups - has_missing, n_groups):
-        groups.order[0] = group
-        alone, charge = groups.order[:1], single_price(node, groups.rows[group], n_groups)
-        best = _keep_best_prefix(node, groups, alone, n_groups, best, charge, sums)
+        if groups.rows[group] >= fewest_alone or groups.value[group] == MISSING:
+            order[0], charge = group, single_price(node, groups.rows[group], n_groups)
+            best = _keep_best_prefix(node, groups, order[:1], n_groups, best, charge, sums)
     if not groups.left[0]:
         for group in range(n_groups):
             groups.left[group] = not groups.left[group]
@@ -122,7 +130,7 @@ def best_subset(
 
 @kernel
 def _best_prefix(
-    node: Node, direction: int, groups: Groups, order: Ints, sums: Floats
+    node: Node, direction: int, groups: Groups, order: Ints, stride: int, sums: Floats
 ) -> tuple[float, int]:
     """The best gain from sending the first few groups of `order` left, and how many that is."""
     best, best_size = NO_GAIN, 0
@@ -131,6 +139,8 @@ def _best_prefix(
         sums[k] = 0.0
     for i in range(len(order)):
         rows, weight = _move(groups, order[i], 1, rows, weight, sums)
+        if stride > 1 and (i + 1) % stride:
+            continue
         found = gain(node, rows, weight, sums)
         if len(node.limits):
             is_free = direction == FREE or groups.value[order[i] + 1] == MISSING
@@ -145,7 +155,8 @@ def _best_prefix(
 def _keep_best_prefix(
     node: Node, groups: Groups, order: Ints, n_groups: int, best: float, charge: float, sums: Floats
 ) -> float:
-    found, size = _best_prefix(node, FREE, groups, order, sums)
+    stride = 1 + len(order) // CUTS_TRIED if len(sums) > MANY_CLASSES else 1
+    found, size = _best_prefix(node, FREE, groups, order, stride, sums)
     found -= charge
     if not beats(node, found, best):
         return best
@@ -157,15 +168,52 @@ def _keep_best_prefix(
 
 
 @kernel
-def _order_by_mean(groups: Groups, k: int, n_sums: int, order: Ints) -> None:
+def _every_subset_up_to(n_classes: int) -> int:
+    """The most levels for which that is quick enough."""
+    return 10 if n_classes <= 100 else 5
+
+
+@kernel
+def _order_by_component(node: Node, groups: Groups, order: Ints, axis: Floats) -> None:
+    """Along the first principal component of the levels' class shares, which a few rounds of
+    power iteration come near enough to."""
+    n_sums = len(axis)
+    for k in range(n_sums):
+        axis[k] = k * 0.6180339887 % 1  # any start will do that tells all classes apart
+    for step in range(3):
+        centre = _dot(node.sums, axis) / node.weight
+        for group in range(len(order)):
+            own = groups.sums[group * n_sums : (group + 1) * n_sums]
+            groups.score[group] = _dot(own, axis) / groups.weight[group] - centre
+        for k in range(n_sums):
+            axis[k] = 0.0
+        for group in range(len(order) if step < 2 else 0):
+            own, score = groups.sums[group * n_sums : (group + 1) * n_sums], groups.score[group]
+            for k in range(n_sums):
+                axis[k] += own[k] * (score / node.weight)
+    _order_by_score(groups, order)
+
+
+@kernel
+def _dot(one: Floats, other: Floats) -> float:
+    total = 0.0
+    for k in range(len(one)):
+        if one[k]:  # most are 0, and the additions would wait for each other
+            total += one[k] * other[k]
+    return total
+
+
+@kernel
+def _order_by_score(groups: Groups, order: Ints) -> None:
     largest = 1e-300
     for group in range(len(order)):
-        largest = max(largest, abs(groups.sums[group * n_sums + k]) / groups.weight[group])
-    # Each mean becomes the leading 38 bits of a word that ends in its group. The rounding also
+        largest = max(largest, abs(groups.score[group]))
+    # Each score becomes the leading 38 bits of a word that ends in its group. The rounding also
     # keeps equal means in the order of their levels, whatever the target's unit.
     for group in range(len(order)):
-        mean = groups.sums[group * n_sums + k] / groups.weight[group]
-        order[group] = (int((mean / largest + 1) * 2.0**36 + 0.5) << _GROUP_BITS) | group
+        order[group] = (
+            int((groups.score[group] / largest + 1) * 2.0**36 + 0.5) << _GROUP_BITS
+        ) | group
     sort_in_place(order)
     for i in range(len(order)):
         order[i] &= (1 << _GROUP_BITS) - 1

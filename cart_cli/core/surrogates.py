@@ -18,13 +18,16 @@ from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.sorting import sorted_entries
 from cart_cli.core.guard import RARE
 from cart_cli.core.route import Router
-from cart_cli.core.split import SplitKind, Splits, Surrogates
+from cart_cli.core.split import NO_SURROGATES, SplitKind, Splits, Surrogates
 from cart_cli.core.thresholds import thresholds_between
 from cart_cli.core.tree import Tree
 
 # Under the guard, the chi-squared between a surrogate and its split must reach what the best
 # threshold of a noise column does about once in twenty times, and one more for each level.
 LEAST_CHI_SQUARED = 9
+# More levels than this are likely to name people or things. They would imitate any split by heart,
+# and end up listed in the model.
+MOST_LEVELS = 30
 
 
 class SurrogateRules(NamedTuple):
@@ -55,6 +58,7 @@ def find_surrogates(
     amounts = (votes.vote, np.abs(votes.vote))
     rows = np.bincount(votes.node, minlength=tree.n_nodes)
     voters = Poll(rows, *(sums_by(votes.node, each, tree.n_nodes) for each in amounts))
+    most_levels = MOST_LEVELS if rules.guarded else np.inf
     by_column: dict[int, Imitations] = {}
 
     def imitate(column: int) -> None:
@@ -62,7 +66,9 @@ def find_surrogates(
         allowed = rules.may_stand_in(column, tree.column[found.node])
         by_column[column] = Imitations._make(field[allowed] for field in found)
 
-    engine.each(imitate, range(len(dataset.values)))
+    engine.each(imitate, np.flatnonzero(dataset.n_levels <= most_levels).tolist())
+    if not by_column:
+        return NO_SURROGATES
     every = Imitations._make(map(np.concatenate, zip(*by_column.values(), strict=True)))
     order = np.lexsort((every.column, -every.agreement.round(11), every.node))
     order = order[spread_out(np.bincount(every.node))[1] < rules.most]

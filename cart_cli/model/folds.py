@@ -13,6 +13,8 @@ BUCKETS = 1000
 PERIODS = 20  # the buckets of rows in time order, since neighbours in time err alike
 FORWARD_SHARE = 0.5  # forward folds hold out the latest rows, up to this share in all
 LATEST_SHARE = 0.2  # of the rows, for the estimate at later dates
+HELD_OUT_ONE_IN = HELD_OUT_PARTS = 5  # where a single fold is enough
+NOT_HELD_OUT = -1
 
 
 def deal(dataset: Dataset, units: Hashes, seed: int) -> Ints:
@@ -35,6 +37,12 @@ def random_folds(places: Ints, n_folds: int) -> Iterator[tuple[Flags, Flags]]:
     """The rows that train, and those held out."""
     fold_of = places % n_folds
     return ((fold_of != fold, fold_of == fold) for fold in range(min(n_folds, places.max() + 1)))
+
+
+def held_out_part(places: "np.ndarray") -> "np.ndarray":
+    """For a single fold: each row's part of the held-out share, or NOT_HELD_OUT."""
+    part, is_training = np.divmod(places, HELD_OUT_ONE_IN)
+    return np.where(is_training, NOT_HELD_OUT, part % HELD_OUT_PARTS)
 
 
 def forward_folds(times: Floats, n_folds: int, share: float) -> Iterator[tuple[Flags, Flags]]:

@@ -22,7 +22,7 @@ from cart_cli.data.training_table import TrainingTable, read_training
 from cart_cli.model import folds
 from cart_cli.model.copies import Identities, announce_copies
 from cart_cli.model.outline import Outline, empty_dataset, filled
-from cart_cli.model.plan import Plan
+from cart_cli.model.plan import LARGE_ROWS, Plan
 from cart_cli.model.prepare import columns_to_split
 from cart_cli.model.proposals import Proposal, read_proposal
 from cart_cli.model.request import Request
@@ -87,6 +87,8 @@ class SomeRows(NamedTuple):
 class MemoryStore:
     """All the trees of a run share one sort. `spared` is that of `Preparation`."""
 
+    finest_split = 2
+
     def __init__(
         self,
         table: TrainingTable,
@@ -127,16 +129,14 @@ class MemoryStore:
 
     def frontier(self, rules: Rules, rows: Ints | None) -> SortedFrontier:
         dataset, engine = self.dataset, self._engine
-        entries = sorted_entries(dataset, engine) if self._entries is None else self._entries
+        if (entries := self._entries) is None:
+            entries = sorted_entries(dataset, engine, bundled=not rules.directions)
         self._entries = None if rows is None else entries  # growing from all rows uses them up
         some = entries if rows is None else entries_of(entries, rows, engine)
         return SortedFrontier(dataset, some, rules, engine)
 
     def engine(self, tree: Tree) -> Engine:
         return self._engine
-
-    def rules_to_try(self) -> list[Rules]:
-        return [self.setup.plan.rules]
 
     def sample(self, share: float) -> Dataset:
         if share >= 1:
@@ -160,7 +160,17 @@ class MemoryStore:
             return self._forward_folds()
         if self._places.max() == 0:
             raise self.setup.too_few("group")
+        if self._places.max() + 1 >= LARGE_ROWS and plan.settings.folds is None:
+            return self._one_fold()
         return Folds(self._as_folds(folds.random_folds(self._places, plan.n_folds), self._places))
+
+    def _one_fold(self) -> Folds:
+        parts = folds.held_out_part(self._places)
+        rows = [(parts < 0, parts == part) for part in range(folds.HELD_OUT_PARTS)]
+        each = self._as_folds(rows, self._places)
+        return Folds(
+            [Fold(each[0].training, [fold.parts[0] for fold in each])], 1 / folds.HELD_OUT_ONE_IN
+        )
 
     def _forward_folds(self) -> Folds:
         times, n_folds = self.dataset.roles["time"], self.setup.plan.n_folds

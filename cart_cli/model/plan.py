@@ -18,6 +18,11 @@ FOLDS = 5
 SURROGATES = 3
 # On this many rows three folds choose as well, in three fifths of the time.
 MANY_ROWS, FOLDS_FOR_MANY_ROWS = 30_000, 3
+# On this many, one fold does, and a whole tree would be mostly what pruning cuts. So a node is at
+# first split only if it has one in so many of the rows.
+LARGE_ROWS, SPLIT_ONE_IN = 100_000, (1_000, 10_000)
+CLASSES_LIKE_A_ROW = 8  # a tree's statistics grow with its classes as they do with its rows
+MOST_CLASS_SHARES = 3_000_000  # about, in the leaves of one tree
 
 
 @dataclass(frozen=True)
@@ -87,6 +92,17 @@ class Plan:
             cutoff=None,
             jobs=None,
         )
+
+    def rules_to_try(self, n_rows: int, n_classes: int, finest: int = 2) -> list[Rules]:
+        """Ever looser limits, down to the user's own or to nodes of `finest` rows."""
+        rules, bulk = self.rules, n_classes / CLASSES_LIKE_A_ROW
+        is_limited = {"max_depth", "min_leaf", "min_split"} & set(self.settings.changed())
+        if is_limited or not self.chooses or n_rows * max(bulk, 1) < LARGE_ROWS:
+            return [rules]
+        if bulk > 1:
+            finest = max(finest, n_rows * n_classes // MOST_CLASS_SHARES)
+        sizes = {max(n_rows // parts, finest) for parts in SPLIT_ONE_IN if n_rows >= 4 * parts}
+        return [rules._replace(min_split=size) for size in sorted({*sizes, finest}, reverse=True)]
 
     def options(self, complexity: float, strength: float) -> str:
         """What to add to the same command to get this subtree without validation."""

@@ -38,6 +38,10 @@ class Folds(NamedTuple):
 
 class Store(Protocol):
     @property
+    def finest_split(self) -> int:
+        """The fewest rows in a node that it splits unasked."""
+
+    @property
     def rows(self) -> RowSet: ...
 
     @property
@@ -57,6 +61,3 @@ class Store(Protocol):
 
     def engine(self, tree: Tree) -> Engine:
         """For work on the tree itself."""
-
-    def rules_to_try(self) -> list[Rules]:
-        """The plan's own, or ever looser limits that spare growing what pruning would cut."""

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from cart_cli.core.grow import grow
 from cart_cli.core.prune import split_gains
 from cart_cli.core.refit import leaf_moments, merge_moments, with_moments
@@ -25,9 +27,9 @@ from cart_cli.model.validate import Trial, run_trials
 from cart_cli.notices import notify
 from cart_cli.phrases import Option
 
-# A limit on growth held the pruned tree back if leaves too small to split hold this share of its
-# impurity.
-HELD_BACK_SHARE = 0.1
+# A limit on growth held the pruned tree back if leaves too small to split hold the first share of
+# its impurity, and the splits of nodes under twice that size took away the second.
+HELD_BACK_SHARES = (0.05, 0.01)
 
 
 class Training(NamedTuple):
@@ -111,8 +113,9 @@ class _Trainer:
         return subtrees.tree, sized, estimate
 
     def _trials(self) -> list[Trial]:
-        folds = self._store.folds
-        for rules in self._store.rules_to_try() if self._plan.chooses else [self._rules]:
+        folds, outline = self._store.folds, self._setup.outline
+        sizes = (outline.n_rows, len(outline.totals), self._store.finest_split)
+        for rules in self._plan.rules_to_try(*sizes):
             self._rules = rules
             self._trees_to_come = 1 + sum(fold.training is not None for fold in folds.each)
             trials = run_trials(self._learn, folds, self._plan, self._setup.price)
@@ -130,8 +133,15 @@ class _Trainer:
         losses = [trial.losses for trial in trials]
         choice = choose(scores_with_size(losses, losses[0].leaves, self._setup.outline.n_rows))
         pruned = trials[0].subtrees.at(COMPLEXITIES[choice.complexity], 0)
+        if pruned.n_leaves == 1:
+            return False
         cost = pruned.impurity * pruned.weight * (pruned.column == LEAF)
-        return bool(cost[pruned.rows < self._rules.min_split].sum() > HELD_BACK_SHARE * cost.sum())
+        gains, size = (
+            split_gains(pruned) * pruned.impurity[0] * pruned.weight[0],
+            self._rules.min_split,
+        )
+        found = np.array([cost[pruned.rows < size].sum(), gains[pruned.rows < 2 * size].sum()])
+        return bool((found > cost.sum() * np.array(HELD_BACK_SHARES)).all())
 
     def _later(self, sized: sizing.Sized) -> Later | None:
         """Random folds flatter a split on a date's position, which no later date can test."""

@@ -4,6 +4,10 @@ from sklearn.tree import DecisionTreeRegressor
 
 from cart_cli.core.dataset import Dataset
 from cart_cli.core.fast.engine import Engine
+from cart_cli.core.fast.frontier import SortedFrontier
+from cart_cli.core.fast.one_hot import bundles
+from cart_cli.core.fast.sorting import sorted_entries
+from cart_cli.core.grow import Rules, grow
 from cart_cli.core.route import Router
 from cart_cli.core.tree import LEAF
 from tests.core.oracle import (
@@ -99,7 +103,9 @@ def test_routing_the_training_rows_gives_what_each_node_stores(seed):
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_the_router_follows_the_stated_rule_on_new_rows(seed):
+def test_the_router_follows_the_stated_rule_on_new_rows(seed, monkeypatch):
+    monkeypatch.setattr("cart_cli.core.route.CROWD", (1, 30, 500)[seed % 3])
+    monkeypatch.setattr("cart_cli.core.route.ROWS_AT_ONCE", 120)
     table, criterion = random_table(seed)
     tree, rng = fit(table, criterion), np.random.default_rng(seed)
     values = [rng.choice([*column, np.nan, -1.0], 200) for column in table.values]
@@ -199,3 +205,30 @@ def test_the_guard_still_finds_one_common_level_among_many_rare_ones():
     table = Dataset([city], np.array([500]), np.zeros(1), y, 2, None)
     tree = fit(table, ENTROPY, max_depth=1, guarded=True)
     assert list(tree.level[tree.level_left]) == [0]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_one_hot_columns_give_the_same_tree_as_a_bundle(seed, engine):
+    table, criterion = random_table(seed, n_rows=200)
+    rng = np.random.default_rng(seed)
+    hot = [1.0 * (level == k) for level in rng.integers(8, size=(2, 200)) for k in range(7)]
+    table = numeric_table([table.values[0], *hot], table.y, table.n_classes, table.weights)
+    assert [columns for columns, _ in bundles(table)][-1] == range(8, 15)
+    rules = Rules(criterion, guarded=seed % 2 == 1, min_leaf=1 + seed % 3)
+    entries = sorted_entries(table, engine, bundled=True)
+    bundled = grow(SortedFrontier(table, entries, rules, engine), rules)
+    assert same_splits(
+        bundled, fit(table, criterion, guarded=rules.guarded, min_leaf=rules.min_leaf)
+    )
+
+
+def test_many_classes_are_parted_by_the_levels_that_name_them():
+    rng = np.random.default_rng(0)
+    level = rng.integers(400, size=8000)
+    y = np.where(rng.random(8000) < 0.9, level % 40, rng.integers(40, size=8000))
+    table = Dataset([level * 1.0], np.array([400]), np.zeros(1), y * 1.0, 40)
+    tree = fit(table, ENTROPY, Engine(compiled=True), max_depth=1)
+    by_half = [np.flatnonzero((level % 40 < 20) == side) for side in (True, False)]
+    ideal = sum(cost(table, ENTROPY, rows) for rows in by_half) / 8000
+    gain = tree.impurity[0] - tree.impurity[1:] @ tree.weight[1:] / 8000
+    assert gain > 0.93 * (tree.impurity[0] - ideal)

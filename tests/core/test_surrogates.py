@@ -68,7 +68,8 @@ def test_each_column_that_beats_the_majority_is_found_with_its_best_test(seed, c
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_a_blank_follows_the_first_surrogate_that_can_place_it(seed):
+def test_a_blank_follows_the_first_surrogate_that_can_place_it(seed, monkeypatch):
+    monkeypatch.setattr("cart_cli.core.route.CROWD", (1, 30, 500)[seed % 3])
     table, tree, found = with_surrogates(seed, Engine())
     rng = np.random.default_rng(seed)
     values = [rng.choice([*x, *[np.nan] * 40, -1.0], 150) for x in table.values]

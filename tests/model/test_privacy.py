@@ -20,7 +20,7 @@ def customers(n_rows=600):
 
 def test_levels_that_no_split_lists_are_in_no_file(cart, tmp_path):
     customers().to_csv("t.csv", index=False)
-    assert "email (" in cart("train", "t.csv", "--target", "y").out
+    assert "email (" in cart("train", "t.csv", "--target", "y", "--surrogates", 0).out
     written = [(tmp_path / "model.pkl").read_bytes()]
     written += [cart("export", "model.pkl", "--format", f).raw for f in ("json", "python", "html")]
     for content in written:
@@ -36,3 +36,10 @@ def test_a_model_that_would_not_open_is_not_saved(tmp_path):
     with pytest.raises(cart_cli.ModelError, match="not a number"):
         dataclasses.replace(model, tree=tree).save(tmp_path / "m.pkl")
     assert not list(tmp_path.iterdir())
+
+
+def test_addresses_do_not_get_in_as_surrogates(cart, tmp_path):
+    frame = customers(2000)
+    frame["email"] = (frame.x.rank() // 20).map("person{:g}@example.com".format)
+    cart_cli.train(frame, "y").save("model.pkl")
+    assert b"example.com" not in (tmp_path / "model.pkl").read_bytes()

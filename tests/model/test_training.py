@@ -134,3 +134,23 @@ def test_options_that_do_not_fit_the_data(samples, target, options, message):
 def test_a_target_whose_squares_would_be_lost_is_refused(unit):
     with pytest.raises(DataError, match="another unit"):
         cart_cli.train(pd.DataFrame({"x": [1, 2, 3], "y": np.array([1.5, 2.5, 4]) * unit}), "y")
+
+
+@pytest.mark.parametrize("noise_sd", [1, 0])
+def test_a_large_table_is_grown_only_as_deep_as_pays(monkeypatch, noise_sd):
+    def draw(seed):
+        x = np.random.default_rng(seed).normal(size=(6000, 3))
+        return pd.DataFrame(
+            {"a": x[:, 0], "b": x[:, 1], "y": x[:, 0] * x[:, 1] + noise_sd * x[:, 2]}
+        )
+
+    old, new = draw(0), draw(1)
+    whole = cart_cli.train(old, "y")
+    for module in ("plan", "memory"):
+        monkeypatch.setattr(f"cart_cli.model.{module}.LARGE_ROWS", 5000)
+    monkeypatch.setattr("cart_cli.model.plan.SPLIT_ONE_IN", (200,))
+    limited = cart_cli.train(old, "y")
+    errors = [((model.predict(new) - new.y) ** 2).mean() for model in (limited, whole)]
+    assert errors[0] < 1.05 * errors[1]
+    assert limited.record.estimate.held_out == 0.2
+    assert ("--min-split 30" in limited.record.steps[0].options) == bool(noise_sd)

@@ -11,6 +11,7 @@ from cart_cli.core.criteria import NO_GAIN, TIE
 from cart_cli.core.dataset import Dataset
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.nodes import NO_VALUE, Candidates, Nodes, Winners
+from cart_cli.core.fast.one_hot import HOT
 from cart_cli.core.fast.partition import mark_rows, renumber_rows
 from cart_cli.core.fast.rows import SortedRows, summarise_nodes
 from cart_cli.core.fast.scanning import Tasks, Workspace, complete_winners, search_tasks
@@ -75,6 +76,7 @@ class SortedFrontier:
         low, high = np.full((2, len(nodes)), np.nan)
         for values, same in self._by_column(best.column, np.flatnonzero(winners.low != NO_VALUE)):
             low[same], high[same] = values[winners.low[same]], values[winners.high[same]]
+        low[best.size == HOT], high[best.size == HOT] = 0, 1
         return winners.splits(low, high, self._dataset.steps), best.gain
 
     def divide(self, nodes: Ints, splits: Splits) -> None:
@@ -128,7 +130,7 @@ class SortedFrontier:
     def _space(self) -> Workspace:
         """This thread's working space."""
         if not hasattr(self._local, "space"):
-            n_sums, size = self._nodes.n_sums, int(self._dataset.n_levels.max(initial=0)) + 1
+            n_sums, size = self._nodes.n_sums, int(self._dataset.n_levels.max(initial=0)) + 2
             spare, sides = np.empty(self._rows.n_rows, np.int64), np.zeros(size, np.int64)
             groups = Groups.empty(size, n_sums)
             self._local.space = Workspace(np.empty(n_sums), groups, spare, sides)

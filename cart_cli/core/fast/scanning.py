@@ -3,16 +3,16 @@
 from typing import NamedTuple
 
 from cart_cli.arrays import Flags, Floats, Ints
-from cart_cli.core.criteria import NO_GAIN, TIE, Node, beats, gain
+from cart_cli.core.criteria import NO_GAIN, Node, beats, gain
 from cart_cli.core.fast.kernel import kernel
 from cart_cli.core.fast.nodes import Candidates, Nodes, Winners, describe, list_levels
+from cart_cli.core.fast.one_hot import FIRST_RANK, HOT
 from cart_cli.core.fast.partition import partition
 from cart_cli.core.fast.rows import SortedRows, Targets, add_rows, stretch
-from cart_cli.core.fast.screening import screen_many_sums, screen_one_sum
-from cart_cli.core.fast.sorting import RANK_SHIFT, ROW_MASK
+from cart_cli.core.fast.sorting import RANK_SHIFT, ROW_MASK, run_end
+from cart_cli.core.fast.walking import scan_thresholds
 from cart_cli.core.guard import credited
-from cart_cli.core.monotone import FREE, limited_gain
-from cart_cli.core.splitter import MISSING, Candidate, Groups, best_split, displaces
+from cart_cli.core.splitter import MISSING, Candidate, Groups, best_split
 
 # Entries are searched as soon as this many have been moved, while they are still in the cache.
 ENTRIES_AT_ONCE = 16_384
@@ -75,6 +75,8 @@ def complete_winners(
         node, column, size = which[place], winners.best.column[place], winners.best.size[place]
         first, last = stretch(rows, nodes, node, column)
         entries = rows.entries[first:last]
+        if size == HOT:
+            continue
         winners.saw_missing[place] = entries[len(entries) - 1] >> RANK_SHIFT == MISSING
         if rows.is_category[column]:  # searching this one column again finds its subset
             n_groups = _group_entries(entries, rows.targets, nodes.n_sums, space.groups)
@@ -109,57 +111,41 @@ def _scan_columns(
         if rows.is_category[column]:
             n_groups = _group_entries(entries, rows.targets, nodes.n_sums, space.groups)
             best = best_split(facts, column, True, space.groups, n_groups, best, space.sums)
+        elif FIRST_RANK <= entries[len(entries) - 1] >> RANK_SHIFT < MISSING:
+            best = _scan_bundle(facts, entries, rows.targets, best, space.sums)
         else:
-            found = _scan_thresholds(facts, column, entries, rows.targets, best.gain, space.sums)
+            found = scan_thresholds(
+                facts, column, entries, rows.targets, best.gain, space.sums, space.groups.sums
+            )
             best = found if found.size else best
     return best
 
 
 @kernel
-def _scan_thresholds(
-    node: Node, column: int, entries: Ints, targets: Targets, to_beat: float, sums: Floats
+def _scan_bundle(
+    node: Node, entries: Ints, targets: Targets, best: Candidate, sums: Floats
 ) -> Candidate:
-    """What `best_threshold` finds, with each entry as a group. Its size is 0 if none wins."""
-    n_present, best = len(entries), Candidate(to_beat, column, 0, False)
-    while entries[n_present - 1] >> RANK_SHIFT == MISSING:
-        n_present -= 1
-    # Missing values come last, so the first walk tries them on the right, and alone.
-    for missing_left in range(1 + (n_present < len(entries))):
-        walked = entries[: n_present if missing_left else n_present + 1]
-        head_start = entries[n_present if missing_left else len(entries) :]
-        at, weight = -1, add_rows(head_start, targets, sums)
-        while True:
-            bar = best.gain - TIE * node.impurity
-            if len(targets.output):
-                at, weight = screen_many_sums(node, walked, targets, bar, at + 1, weight, sums)
-            else:
-                at, weight = screen_one_sum(node, walked, targets, bar, at + 1, weight, sums)
-            if at == len(walked) - 1:
-                break
-            found = gain(node, len(head_start) + at + 1, weight, sums)
-            if len(node.limits):
-                direction = node.directions[column] if at + 1 < n_present else FREE
-                found = limited_gain(node, direction, found, weight, sums)
-            found = credited(node, found, len(head_start) + at + 1)
-            if displaces(node, found, at + 1, best.gain, best.size):
-                best = Candidate(found, column, at + 1, missing_left > 0)
+    start = run_end(entries, 0) if entries[0] >> RANK_SHIFT < FIRST_RANK else 0
+    while start < len(entries):
+        end = run_end(entries, start)
+        weight = add_rows(entries[start:end], targets, sums)
+        found = credited(node, gain(node, end - start, weight, sums), end - start)
+        if beats(node, found, best.gain):
+            best = Candidate(found, (entries[start] >> RANK_SHIFT) - FIRST_RANK, HOT, False)
+        start = end
     return best
 
 
 @kernel
 def _group_entries(entries: Ints, targets: Targets, n_sums: int, groups: Groups) -> int:
-    n_groups = start = 0
-    for end in range(1, len(entries) + 1):
-        if end == len(entries) or entries[end] >> RANK_SHIFT != entries[start] >> RANK_SHIFT:
-            sums = groups.sums[n_groups * n_sums : (n_groups + 1) * n_sums]
-            groups.weight[n_groups] = add_rows(entries[start:end], targets, sums)
-            groups.value[n_groups], groups.rows[n_groups] = (
-                entries[start] >> RANK_SHIFT,
-                end - start,
-            )
-            n_groups += 1
-            start = end
-    return n_groups
+    group = start = 0
+    while start < len(entries):
+        end = run_end(entries, start)
+        sums = groups.sums[group * n_sums : (group + 1) * n_sums]
+        groups.weight[group] = add_rows(entries[start:end], targets, sums)
+        groups.value[group], groups.rows[group] = entries[start] >> RANK_SHIFT, end - start
+        group, start = group + 1, end
+    return group
 
 
 @kernel

@@ -13,6 +13,7 @@ from cart_cli.arrays import Ints
 from cart_cli.core.dataset import Dataset
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.kernel import kernel
+from cart_cli.core.fast.one_hot import bundles
 from cart_cli.core.splitter import MISSING, sort_in_place
 
 RANK_SHIFT = 32
@@ -22,8 +23,9 @@ _MAGNITUDE = (1 << 63) - 1
 _INFINITY = 0x7FF << 52
 
 
-def sorted_entries(dataset: Dataset, engine: Engine) -> Ints:
-    """Each column's entries, and last a column whose ranks are the rows' numbers in `dataset`."""
+def sorted_entries(dataset: Dataset, engine: Engine, bundled: bool = False) -> Ints:
+    """Each column's entries, and last a column whose ranks are the rows' numbers in `dataset`.
+    Only a frontier with no monotone columns can use them `bundled`: see one_hot.py."""
     values, rows = dataset.values, np.arange(len(dataset.y))
     entries, row_bits = np.empty((len(values) + 1, len(rows)), np.int64), len(rows).bit_length()
     np.multiply(rows, (1 << RANK_SHIFT) + 1, out=entries[-1])
@@ -40,7 +42,12 @@ def sorted_entries(dataset: Dataset, engine: Engine) -> Ints:
         entries[column].sort()
         engine.run(rank_words, bits, row_bits, entries[column], np.empty_like(bits))
 
-    engine.each(sort_column, range(len(values)))
+    single = set(range(len(values)))
+    for columns, ranks in bundles(dataset) if bundled else ():
+        entries[columns.start] = np.sort(ranks << RANK_SHIFT | rows)
+        entries[columns.start + 1 : columns.stop] = rows
+        single -= set(columns)
+    engine.each(sort_column, sorted(single))
     return entries
 
 
@@ -124,3 +131,17 @@ def select_entries(entries: Ints, new_row: Ints, selected: Ints) -> None:
             row = new_row[entry & ROW_MASK]
             selected[n_selected] = (entry & ~ROW_MASK) | row
             n_selected += row >= 0
+
+
+@kernel
+def run_end(entries: Ints, start: int) -> int:
+    """Where the entries of the same rank as this one end. It gallops, since runs can be long."""
+    last, step = entries[start] | ROW_MASK, 1
+    while start + step < len(entries) and entries[start + step] <= last:
+        start += step
+        step *= 2
+    while step > 1:
+        step //= 2
+        if start + step < len(entries) and entries[start + step] <= last:
+            start += step
+    return start + 1
