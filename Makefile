@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO := build/demo
 
-.PHONY: demo test lint bench accuracy costs lock clean
+.PHONY: demo test lint bench accuracy costs estimates lock clean
 
 demo: .venv/.has-base
 	@mkdir -p $(DEMO)
@@ -28,6 +28,9 @@ bench: .venv-bench/.has-bench
 
 accuracy: .venv-bench/.has-bench
 	.venv-bench/bin/python -m benchmarks.accuracy
+
+estimates: .venv-bench/.has-bench
+	.venv-bench/bin/python -m benchmarks.estimates
 
 costs: .venv-bench/.has-bench
 	.venv-bench/bin/python -m benchmarks.costs

@@ -1,12 +1,16 @@
 """What people would write in place of the commands. Each imports only what it needs."""
 
+import glob
 import sys
 
 
 def read(path, target, options):
     import pandas as pd
 
-    x = pd.read_csv(sys.stdin if path == "-" else path, **dict(o.split("=") for o in options))
+    if "*" in path:
+        x = pd.concat(map(pd.read_csv, sorted(glob.glob(path))), ignore_index=True)
+    else:
+        x = pd.read_csv(sys.stdin if path == "-" else path, **dict(o.split("=") for o in options))
     y = x.pop(target)
     for name in x.select_dtypes(exclude="number"):
         x[name] = x[name].astype("category").cat.codes
@@ -18,7 +22,11 @@ def scikit_learn(path, target, model, depth, *options):
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
     x, y = read(path, target, options)
-    kind = DecisionTreeRegressor if y.nunique() > 20 else DecisionTreeClassifier
+    kind = (
+        DecisionTreeRegressor
+        if y.dtype.kind in "if" and y.nunique() > 20
+        else DecisionTreeClassifier
+    )
     joblib.dump(kind(max_depth=int(depth) or None).fit(x, y), model)
 
 

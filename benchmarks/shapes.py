@@ -151,13 +151,13 @@ SHAPES = {
 }
 # Only timed as whole commands.
 AWKWARD = {
+    "skewed": Shape(skewed, 1_000_000),
     "300 classes, 3,000 levels": Shape(classes_and_levels, 50_000),
     "1,000 classes": Shape(thousand_classes, 100_000),
     "1,000 one-hot columns": Shape(one_hot, 20_000),
     "200,000 levels": Shape(postcodes, 1_000_000),
     "noise": Shape(noise, 1_000_000),
 }
-SHAPES |= {"skewed": Shape(skewed, 1_000_000)}
 
 
 def table(name, seed, rows=None):

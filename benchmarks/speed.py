@@ -13,7 +13,7 @@ from benchmarks.processes import CART, heading, medians, module, row, run
 
 TOP = Path(__file__).parent.parent
 IRIS = TOP / "sample_data" / "iris.csv"
-MAIN = "1,000,000 rows"
+MAIN, SKEWED = "1,000,000 rows", "skewed"
 EXACT = ["scikit-learn", "rpart", "YDF", "XGBoost exact"]
 BINNED = ["XGBoost binned", "LightGBM"]
 DEPTH_10 = ["--prune", "none", "--max-depth", 10]
@@ -30,7 +30,7 @@ class Bench:
             print("rpart is skipped: R with rpart (Debian's r-cran-rpart) is not installed.")
 
     def file(self, shape, ending=".csv", rows=0):
-        path = self.folder / f"{list(self.shapes).index(shape)}-{rows}{ending}"
+        path = self.folder / f"{shape.replace(' ', '-').replace(',', '')}-{rows}{ending}"
         if not path.exists():
             run(module("shapes", shape, self.seed, rows, path))
         return path
@@ -64,9 +64,12 @@ class Bench:
         )
 
     def compare(self, label, ours, theirs, repeats=None, **options):
-        us, them = medians([ours, theirs], repeats or self.repeats, **options)
-        ratio = f"{them.seconds / us.seconds:.1f}×"
-        row(label, f"{us.seconds:.2f}", f"{them.seconds:.2f}", ratio, f"{us.megabytes:.0f}")
+        report(label, *medians([ours, theirs], repeats or self.repeats, **options))
+
+
+def report(label, us, them):
+    ratio = f"{them.seconds / us.seconds:.1f}×"
+    row(label, f"{us.seconds:.2f}", f"{them.seconds:.2f}", ratio, f"{us.megabytes:.0f}")
 
 
 def first_run(bench):
@@ -100,13 +103,41 @@ def shapes(bench):
 
 def commands(bench):
     heading("Whole commands", "Work", "cart, seconds", "Script", "Ratio", "cart's peak MB")
-    big, peer = bench.file(MAIN), bench.folder / "peer"
+    big, peer = bench.file(SKEWED), bench.folder / "peer"
+    script = run(bench.script(big, 0))
+    for label, options in (("default train", ()), ("--max-leaves 32", ("--max-leaves", 32))):
+        report(
+            f"{label}; scikit-learn", *medians([bench.train(big, *options)], bench.repeats), script
+        )
     shallow = bench.train(big, *DEPTH_10)
-    bench.compare("default train; scikit-learn", bench.train(big), bench.script(big, 0), 1)
-    bench.compare("depth 10; LightGBM", shallow, module("scripts", "lightgbm", big, "y", peer), 5)
-    bench.compare("depth 10; scikit-learn", shallow, bench.script(big, 10), 1)
+    bench.compare("depth 10; LightGBM", shallow, module("scripts", "lightgbm", big, "y", peer))
     predict = [CART, "predict", bench.model, big]
-    bench.compare("predict; scikit-learn", predict, module("scripts", "predict", peer, big))
+    run(bench.script(bench.file(SKEWED, rows=50_000), 10))
+    bench.compare("predict; scikit-learn", predict, module("scripts", "predict", peer, big), 1)
+
+
+def awkward(bench):
+    heading("Default train", "Table", "cart, seconds", "Script", "Ratio", "cart's peak MB")
+    for shape in (
+        "300 classes, 3,000 levels",
+        "1,000 classes",
+        "1,000 one-hot columns",
+        "200,000 levels",
+        "noise",
+    ):
+        path = bench.file(shape)
+        bench.compare(shape, bench.train(path), bench.script(path, 0), 1)
+    header, *lines = bench.file(MAIN, rows=100_000).read_text().splitlines(keepends=True)
+    for part in range(5000):
+        (bench.folder / f"part{part:04}.csv").write_text(header + "".join(lines[part::5000]))
+    parts = bench.folder / "part*.csv"
+    bench.compare("5,000 files", bench.train(parts), bench.script(parts, 0), 1)
+
+
+def in_memory(bench):
+    heading("Predicting in memory", "Rows", "cart, seconds", "scikit-learn", "Ratio")
+    ours, theirs = json.loads(run(module("predicting", bench.file(SKEWED, ".parquet"))).output)
+    row("1,000,000", f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.1f}×")
 
 
 def sizes(bench):
@@ -168,7 +199,19 @@ def views(bench):
         row(view, *(f"{done.seconds:.2f} s, {done.size / 1e6:.1f} MB" for done in runs))
 
 
-PARTS = [first_run, fit, shapes, commands, sizes, files, start_up, growth, views]
+PARTS = [
+    first_run,
+    fit,
+    shapes,
+    commands,
+    awkward,
+    in_memory,
+    sizes,
+    files,
+    start_up,
+    growth,
+    views,
+]
 
 
 def main():

@@ -30,8 +30,6 @@ def folder(tmp_path, samples, command, monkeypatch):
 
 @each_page
 def test_the_examples_print_what_is_shown(page, folder):
-    if page.name == "cluster.md" and "no-run" not in page.read_text("utf-8"):
-        pytest.xfail("its examples name files that are not in sample_data")
     true_texts = {page: with_true_outputs(page.read_text("utf-8"), folder)}
     for picture in ROOT.glob("docs/images/*.svg"):
         if (folder / picture.name).exists():

@@ -82,7 +82,7 @@ def _class_weight(
     "--folds",
     metavar="K",
     type=int,
-    help="Cross-validate in K parts, under any --prune. Default: 5, or 3 from 30,000 rows.",
+    help="Cross-validate in K parts, under any --prune. Default: 5, or fewer on many rows.",
 )
 @pruning("--validation", metavar="FILE", type=FILE, help="Validate on this file instead.")
 @pruning("--shrink", metavar="X", type=float, help="Pull leaves toward their parents; 0 for none.")

@@ -99,7 +99,7 @@ def hashed(columns: Iterable[Floats], start: Hashes) -> Hashes:
 
 def scrambled(hashes: Hashes, seed: int) -> Hashes:
     """With every bit depending on every other, and on the seed."""
-    stirred = hashes + np.uint64((seed + 1) * _MULTIPLIER % 2**64)
+    stirred = hashes + np.uint64((seed + 2) * _MULTIPLIER % 2**64)
     for _ in range(2):
         stirred ^= stirred >> 32
         stirred *= _MULTIPLIER

@@ -24,7 +24,7 @@ def steps_in_noise(seed, n_rows):
 
 @pytest.mark.parametrize("task", ["classification", "regression"])
 def test_noise_gives_a_root_and_no_promise(task):
-    models = [cart_cli.train(noise(seed, 400, task), "y") for seed in range(10)]
+    models = [cart_cli.train(noise(seed, 400, task), "y") for seed in range(30)]
     assert np.median([model.tree.n_leaves for model in models]) == 1
     estimates = [model.record.estimate for model in models]
     assert np.mean([e.tree.squared_error / e.baseline.squared_error for e in estimates]) > 0.998
