@@ -10,15 +10,14 @@ import numpy as np
 
 from cart_cli.arrays import Floats, Ints
 from cart_cli.data.blocks import Block, PlacedError
-from cart_cli.data.cells.forms import Cells, Words, concatenated
-from cart_cli.data.cells.styles import Marks, Style, Styles, agree, settle
+from cart_cli.data.cells.forms import Cells, Values, Words, concatenated
+from cart_cli.data.cells.styles import Marks, Style, Styles, Testimony, agree, settle, weigh
 from cart_cli.data.known import KnownColumns
 from cart_cli.data.options import ReadOptions, Source
-from cart_cli.data.profile import Profile
 from cart_cli.data.read.files import open_files
 from cart_cli.data.read.open import MOST_PAUSES
 from cart_cli.data.read.pieces import Piece, Sought, TableFile
-from cart_cli.data.reports import is_summary, suspect_lines
+from cart_cli.data.reports import are_summaries, suspect_lines
 from cart_cli.data.schema import Column
 from cart_cli.notices import notify
 
@@ -100,15 +99,21 @@ class Batches:
     def _style(self, at: int, cells: Cells, ahead: Ahead, marks: Marks) -> Style:
         """Later rows help to settle it. A slow pipe is waited for only if these are in doubt."""
         column, options = self._known.wanted[at], self._options
-        found = Profile.of(cells).testimony(column, options)
+        found = _weigh(cells, column, options)
         for later in ahead if found.matters and isinstance(cells, Words) else ():
             is_as_trained = found.best == column.style and not found.rivals
             if settle(found, column, marks, options)[1] or (is_as_trained and not later):
                 break
             if later:
                 cells = concatenated([cells, later[1].cells[at]])
-                found = Profile.of(cells).testimony(column, options)
+                found = _weigh(cells, column, options)
         return agree([(found, marks)], column, options, is_model=True)[0]
+
+
+def _weigh(cells: Cells, column: Column, options: ReadOptions) -> Testimony:
+    if isinstance(cells, Values):
+        return Testimony.of_plain(cells.decimal)
+    return weigh(cells.texts, cells.counts, column, options)
 
 
 def _looking_ahead(items: Ahead) -> Iterator[tuple[Piece, Block, Callable[[], Ahead]]]:
@@ -128,10 +133,7 @@ def _looking_ahead(items: Ahead) -> Iterator[tuple[Piece, Block, Callable[[], Ah
 
 
 def _ends_with_summary(piece: Piece) -> bool:
-    """Its last row is called a total or an average, and is the only one that is."""
-    [labels] = piece.texts([0])
-    is_named = is_summary(labels[-1:]).any()
-    return bool(is_named and labels.to_pylist().count(labels[-1].as_py()) == 1)
+    return bool(are_summaries(Words.of(piece.texts([0])[0]), np.array([-1]))[0])
 
 
 def read_batches(

@@ -11,9 +11,7 @@ from cart_cli.arrays import Flags, Ints
 from cart_cli.data.blocks import Block
 from cart_cli.data.cells.forms import TEXT, Cells, Words
 from cart_cli.data.cells.numbers import FIRST_FEW, cleaned
-from cart_cli.data.cells.styles import Testimony, weigh
-from cart_cli.data.options import ReadOptions
-from cart_cli.data.schema import Column, Kind
+from cart_cli.data.schema import Kind
 
 MOST_DISTINCT = 100_000  # in a profile that has to travel
 
@@ -70,11 +68,6 @@ class Profile(NamedTuple):
     @property
     def n_cells(self) -> int:
         return int(self.counts.sum())
-
-    def testimony(self, column: Column, options: ReadOptions) -> Testimony:
-        if self.has_words:
-            return weigh(self.distinct, self.counts, column, options)
-        return Testimony(self.decimal, bool(self.decimal), (), {}, is_plain=True)
 
     def only(self, kept: Flags) -> "Profile":
         if kept.all():

@@ -5,7 +5,6 @@ so it passes over a suspect only if it cannot be read.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ import pyarrow.compute as pc
 
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.data.blocks import Block
-from cart_cli.data.cells.forms import Cells, Texts, Values, Words, among, bytes_of, matching
+from cart_cli.data.cells.forms import Cells, Values, Words, among, bytes_of, matching
 from cart_cli.data.cells.number_text import DIGITS, is_number
 from cart_cli.data.cells.numbers import Numbers
 from cart_cli.data.executor import Executor, Future
@@ -27,14 +26,13 @@ NAMED = r"(?i:(?:{0})(?:[ :.(].{{0,40}})?|.{{0,40}} (?:{0}):?)"
 TOTAL = NAMED.format(
     "(?:sub-?)?total(?:s|e|t)?|sum|summe|suma|gesamt|totaal|ergebnis|итого|合計|合计|总计"
 )
-STATISTIC = NAMED.format(
-    "all|overall|averages?|avg|mean|median|min(?:imum)?|max(?:imum)?|count|sd|st(?:d|d?dev)"
-    "|deviation|mittelwert|durchschnitt|moyenne|m[eé]dia|promedio|gemiddelde|среднее|平均"
-)
+MEAN = NAMED.format("all|overall|averages?|avg|mean|mittelwert|durchschnitt|moyenne|promedio|平均")
+STATISTIC = rf"{MEAN}|(?i:(?:median|min|minimum|max|maximum|count|sd|st\w*\.? ?dev\w*|std)[.:]?)"
 BOM = "\ufeff"  # that of a later file, after `cat`
 ROUNDING = 1e-3  # a sheet sums exact values and saves rounded ones
 FEWEST_SUMMED = 5  # by a row that does not say what it is
 MOST_STATISTICS = 10
+MOST_SUSPECT_CELLS = 200_000  # in rows without a name. More are just data with blanks
 
 
 class Runs(NamedTuple):
@@ -49,55 +47,42 @@ class Sums:
     """The suspects of a file, and what the other rows add up to."""
 
     def __init__(self, parts: Sequence[Runs]) -> None:
-        self._parts, self._n_rows = parts, np.concatenate([part.n_rows for part in parts])
+        self._n_rows = np.concatenate([part.n_rows for part in parts])
         self._is_suspect = self._n_rows == 0
         self.lines: Ints = np.concatenate([part.lines for part in parts])[self._is_suspect]
-
-    @cached_property
-    def _n_between(self) -> Floats:
-        return self._between(self._n_rows)
-
-    def _between(self, values: Floats | Ints) -> Floats:
-        ordinary = np.where(self._is_suspect, 0, values)
-        return np.bincount(np.cumsum(self._is_suspect), ordinary).astype(np.float64)
+        keys = sorted({(0, "")}.union(*(part.columns for part in parts)))
+        self._columns = np.unique([at for at, _ in keys], return_index=True)[1]
+        blanks = [(part.columns, np.zeros((2, len(part.lines)))) for part in parts]
+        tables = [[columns.get(key, blank) for key in keys] for columns, blank in blanks]
+        self._sums, self._counts = np.concatenate(tables, axis=2).swapaxes(0, 1)
 
     def _spans(self, values: Floats | Ints) -> Floats:
         """What each suspect might add up: the rows since the one before it, since the last total
         of totals, since the start, until the next one, or all."""
-        sums = self._between(values)
-        running, nested = np.cumsum(sums), sums[:-1].copy()
-        outer = np.flatnonzero(self._n_between[:-1] == 0)
-        nested[outer] = np.diff(running[outer], prepend=0)
-        return np.stack(
-            [sums[:-1], nested, running[:-1], sums[1:], np.full_like(nested, sum(sums))]
-        )
+        running = np.cumsum(np.where(self._is_suspect, 0.0, values), axis=-1)
+        above, total = running[..., self._is_suspect], running[..., -1:]
+        own, below = np.diff(above, prepend=0), np.diff(above, append=total)
+        is_outer = np.diff(np.cumsum(self._n_rows)[self._is_suspect], prepend=0) == 0
+        nested = own.copy()
+        nested[..., is_outer] = np.diff(above[..., is_outer], prepend=0)
+        return np.stack([own, nested, above, below, np.broadcast_to(total, own.shape)])
 
     def votes(self, is_named: bool = False, of_means: bool = False) -> tuple[Ints, Ints]:
         """In how many columns each suspect fits each span, and in how many it could have."""
-        fitting: dict[int, Flags] = {-1: np.zeros((5, len(self.lines)), bool)}
-        telling: dict[int, Flags] = {-1: np.zeros(len(self.lines), bool)}
-        for at, mark in {key for part in self._parts for key in part.columns}:
-            parts = [p.columns.get((at, mark), np.zeros((2, len(p.lines)))) for p in self._parts]
-            sums, counts = np.concatenate(parts, axis=1)
-            own = sums[self._is_suspect]
-            # Small counts add up by chance.
-            tells = np.isfinite(own) & (own != 0 if is_named else (abs(own) > 9) | (own % 1 != 0))
-            if not tells.any():
-                continue
-            expected = self._spans(sums) / (self._spans(counts)[-1:] if of_means else 1)
-            fits = np.abs(expected - own) <= ROUNDING * np.abs(own)
-            for n_decimals in range(3) if of_means else ():
-                fits |= np.isclose(expected.round(n_decimals), own)
-            fitting[at] = fitting.get(at, False) | (tells & fits)
-            telling[at] = telling.get(at, False) | tells
-        return np.sum(list(fitting.values()), axis=0), np.sum(list(telling.values()), axis=0)
+        own = self._sums[:, self._is_suspect]
+        # Small counts add up by chance.
+        tells = np.isfinite(own) & (own != 0 if is_named else (abs(own) > 9) | (own % 1 != 0))
+        expected = self._spans(self._sums) / (self._spans(self._counts) if of_means else 1)
+        fits = np.abs(expected - own) <= ROUNDING * np.abs(own)
+        for n_decimals in range(3) if of_means else ():
+            fits |= np.isclose(expected.round(n_decimals), own)
+        n_fitting = np.logical_or.reduceat(tells & fits, self._columns, axis=1).sum(axis=1)
+        return n_fitting, np.logical_or.reduceat(tells, self._columns).sum(axis=0)
 
     def totals(self, is_enough: Flags, fewest_rows: int) -> Ints:
         """Among many rows of a firm called Total one adds up by chance, so most have to."""
-        are_sure = (is_enough & (self._spans(self._n_rows) >= fewest_rows)).any(axis=0)
-        return self.lines[
-            is_enough.any(axis=0) if 2 * are_sure.sum() >= len(self.lines) else slice(0)
-        ]
+        n_sure = (is_enough & (self._spans(self._n_rows) >= fewest_rows)).any(axis=0).sum()
+        return self.lines[is_enough.any(axis=0) if 2 * n_sure >= len(self.lines) else slice(0)]
 
 
 def only_data(
@@ -105,10 +90,11 @@ def only_data(
 ) -> list[Future]:
     """The blocks of one file without such rows."""
 
-    def skip(lines: Ints, one: str, several: str) -> None:
+    def skip(lines: Ints, what: str = "totals") -> None:
         if len(lines):
-            more = f"and {len(lines) - 1:,} more {several}, so they are"
-            notify(f"{origin.place(lines[0])} {more if lines[1:].any() else one} skipped.")
+            are = f"and {len(lines) - 1:,} more are rows" if len(lines) > 1 else "is a row"
+            they = "they are" if len(lines) > 1 else "it is"
+            notify(f"{origin.place(lines[0])} {are} of {what}, so {they} skipped.")
             blocks[:] = run.map(_without_lines, blocks, lines=lines)
 
     def found(rule: Callable[[Block, bool], Flags]) -> Ints:
@@ -119,25 +105,28 @@ def only_data(
         return Sums(run.results(run.map(_runs, blocks, suspects=lines)))
 
     headers = np.concatenate(run.results(run.map(_repeated_headers, blocks, names=names)))
-    skip(headers, "repeats the header, so it is", "repeat the header")
-    called_total, totals = (
-        found(_are_called_total),
-        ("is a row of totals, so it is", "are rows of totals"),
-    )
+    if len(headers):
+        notify(f"{origin.place(headers[0])} repeats the header. Such rows are skipped.")
+        blocks = run.map(_without_lines, blocks, lines=headers)
+    named, closing = found(_are_called_total), found(_close_with_summaries)
     with np.errstate(all="ignore"):
-        if len(closing := np.setdiff1d(found(_close_with_statistics), called_total)):
-            sums = summed(np.union1d(closing, called_total))
+        if len(statistics := np.setdiff1d(closing, named)):
+            sums = summed(np.union1d(statistics, named))
             n_fitting, n_telling = sums.votes(of_means=True)
-            if np.isin(sums.lines[2 * n_fitting[-1] > n_telling], closing).any():
-                skip(closing, "is a row of averages, so it is", "sum up the others")
-        if len(called_total):
-            sums = summed(called_total)
-            skip(sums.totals(sums.votes(is_named=True)[0] > 0, 2), *totals)
+            means = sums.lines[2 * n_fitting[-1] > n_telling]
+            # One true average vouches for the rest, and so does a true total just above them.
+            totals = sums.lines[sums.votes(is_named=True)[0][-1] > 0]
+            above = np.intersect1d(totals, closing[closing < statistics[0]])
+            if len(above) or np.isin(means, statistics).any():
+                skip(statistics, "statistics")
+        if len(named):
+            sums = summed(named)
+            skip(sums.totals(sums.votes(is_named=True)[0] > 0, 2))
         for rule in (_have_no_name, _are_last):
-            if len(lines := found(rule)):
+            if 0 < len(lines := found(rule)) * len(names) <= MOST_SUSPECT_CELLS:
                 n_fitting, n_telling = (sums := summed(lines)).votes()
                 is_enough = 2 * n_fitting >= np.maximum(n_telling + (rule is _are_last), 1)
-                skip(sums.totals(is_enough, FEWEST_SUMMED), *totals)
+                skip(sums.totals(is_enough, FEWEST_SUMMED))
     return blocks
 
 
@@ -162,27 +151,38 @@ def _without_lines(block: Block, lines: Ints) -> Block:
     return block.without(np.isin(block.lines, lines))
 
 
-def _are_called(cells: Cells, name: str) -> Flags:
-    # Digits and their marks all come before the letters, so dates and amounts need no pattern.
-    has_letters = isinstance(cells, Words) and bytes_of(cells.texts)[0].max(initial=0) >= ord("A")
-    if isinstance(cells, Words) and has_letters and (found := matching(cells.texts, name)).any():
-        return cells.by_row(found)
-    return np.zeros(len(cells), bool)
+def _words(block: Block) -> list[Words]:
+    """Digits and their marks all come before the letters, so dates and amounts are left out."""
+    words = [cells for cells in block.cells.values() if isinstance(cells, Words)]
+    return [cells for cells in words if bytes_of(cells.texts)[0].max(initial=0) >= ord("A")]
 
 
 def _are_called_total(block: Block, _: bool) -> Flags:
-    return reduce(np.logical_or, (_are_called(cells, TOTAL) for cells in block.cells.values()))
+    found = np.zeros(block.n_rows, bool)
+    for cells in _words(block):
+        if (is_named := matching(cells.texts, TOTAL)).any():
+            found |= cells.by_row(is_named)
+    return found
 
 
-def _close_with_statistics(block: Block, is_last: bool) -> Flags:
-    """`Average` is a level too, so it is suspect only among the last rows of a file."""
+def _close_with_summaries(block: Block, is_last: bool) -> Flags:
     found, ends = np.zeros(block.n_rows, bool), np.flatnonzero(_are_last(block, is_last))
+    columns, n_files = _words(block), len(ends)
     for _ in range(MOST_STATISTICS):
-        ends = ends[ends >= 0]
-        named = (_are_called(c.take(ends), f"{TOTAL}|{STATISTIC}") for c in block.cells.values())
-        ends = ends[reduce(np.logical_or, named)] if len(ends) else ends
+        if not (columns and len(ends := ends[ends >= 0])):
+            break
+        ends = ends[np.any([are_summaries(cells, ends, n_files) for cells in columns], axis=0)]
         found[ends], ends = True, ends - 1
     return found
+
+
+def are_summaries(cells: Words, rows: Ints, n_files: int = 1) -> Flags:
+    """`Average` is a level too, so it is suspect only if each file has it once."""
+    codes = cells.codes[rows]
+    labels = cells.texts.take(codes)
+    return matching(labels, TOTAL) | (
+        matching(labels, STATISTIC) & (cells.counts[codes] <= n_files)
+    )
 
 
 def _have_no_name(block: Block, _: bool) -> Flags:
@@ -236,12 +236,8 @@ def suspect_lines(piece: Piece, header: Sequence[str], is_first: bool) -> set[in
     found |= np.any([matching(texts, TOTAL) for texts in columns], axis=0) & (width > 1)
     found |= matching(columns[0], r".*\pL{3}.*") & (n_filled == 1) & (width > 2)
     found |= [bool(NOTE_OPENING.match(text)) for text in columns[0].to_pylist()]
-    found |= np.logical_and.accumulate((found | is_summary(columns[0]))[::-1])[::-1]
-    found |= matching(columns[0], "(?i:all( .*)?|overall)")
+    # Among the last rows only.
+    found |= np.logical_and.accumulate((found | matching(columns[0], STATISTIC))[::-1])[::-1]
     if is_first and n_filled[0] < width:  # units, with none for the target
         found[0] |= not any(is_value(texts[0].as_py()) for texts in columns)
     return set(piece.lines[found].tolist())
-
-
-def is_summary(labels: Texts) -> Flags:
-    return matching(labels, f"{TOTAL}|{STATISTIC}")

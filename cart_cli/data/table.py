@@ -15,7 +15,7 @@ from cart_cli.arrays import Flags
 from cart_cli.data.blocks import Block
 from cart_cli.data.cells.forms import Values
 from cart_cli.data.cells.number_text import missing_codes
-from cart_cli.data.cells.styles import Marks, Styles, Testimony, agree
+from cart_cli.data.cells.styles import Marks, Styles, Testimony, agree, weigh
 from cart_cli.data.executor import Executor, Future
 from cart_cli.data.options import ReadOptions, Source
 from cart_cli.data.profile import Profiles, merge_profiles, profile_block
@@ -170,4 +170,9 @@ def _without(block: Block, rule: Callable[..., Flags], **fixed: Any) -> Block:
 def _weigh(
     profiles: Profiles, columns: Mapping[int, Column], options: ReadOptions
 ) -> dict[int, Testimony]:
-    return {at: profiles[at].testimony(column, options) for at, column in columns.items()}
+    return {
+        at: weigh(each.distinct, each.counts, column, options)
+        if (each := profiles[at]).has_words
+        else Testimony.of_plain(each.decimal)
+        for at, column in columns.items()
+    }

@@ -83,6 +83,11 @@ def test_a_sheet_is_found_and_its_title_total_and_note_are_skipped(read, content
         read(path, sheet="New")
 
 
+def test_an_empty_row_of_a_sheet_gets_no_prediction(echo, tmp_path):
+    path = workbook(tmp_path / "t.xlsx", Data=[["x", "z"], [1, "a"], [], [2.5, "b"]])
+    assert echo(path) == "x,z,prediction\n1,a,p\n2.5,b,p\n"
+
+
 def test_a_merged_cell_counts_for_each_of_its_rows(read, contents, tmp_path):
     with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
         sheet = book.add_worksheet()

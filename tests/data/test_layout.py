@@ -169,3 +169,13 @@ def test_the_limit_on_a_cell_is_exact(read, quote):
 def test_an_endless_line_is_refused(read, start):
     with pytest.raises(DataError, match="limit of 16 MB"):
         read(start + "w" * (limits.MAX_ROW_BYTES + 100))
+
+
+@pytest.mark.parametrize("width", [3, 300])
+def test_quoted_separators_are_not_counted_in_rows_of_any_width(read, contents, width):
+    header = ",".join(f"x{at}" for at in range(width)) + ",y\n"
+    row = '"' + "," * 256 + '",' + "7," * (width - 1) + "a\n"
+    found = contents(read(header + row * 2))
+    assert (found["x0"], found["x2"]) == (["," * 256] * 2, [7, 7])
+    with pytest.raises(DataError, match=f"line 3 has {width + 257} cells"):
+        read(header + row + row.replace('"', ""))

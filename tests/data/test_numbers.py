@@ -129,3 +129,7 @@ def test_one_typed_cell_reads_like_a_files(read):
     assert (encode_cell(" $1,234.5", number), encode_cell("RED", level)) == (1234.5, 1)
     with pytest.raises(DataError, match="'red' is not a number"):
         encode_cell("red", number)
+
+
+def test_a_unit_may_end_in_a_digit(column):
+    assert column(["52 m2", "110 m2", "73.5 m2"]) == [52, 110, 73.5]

@@ -18,6 +18,10 @@ REPORTS = {
     "total under another name": f"{EAST}{WEST}All,30,300\n",
     "total on top": f"Total,30,300\n{EAST}{WEST}",
     "total with a mean": f"{EAST}{WEST}TOTAL:,5,300\n",
+    "average": f"{EAST}{WEST}Average,5,50\n",
+    "statistics around a total": f"{EAST}{WEST}Mean,5,50\nTotal,30,300\nMax,9,83\n",
+    "a count under a total": f"{EAST}{WEST}Total,30,300\nCount,6,6\n",
+    "a rule": f"{EAST}{WEST}-----\n",
     "footnotes": f"{EAST}{WEST}\nSource: Office of Examples\nFigures are provisional.\n",
     "padded footnotes": f"{EAST}{WEST},,\nSource: Office of Examples,,\n",
     "total and footnote": f"{EAST}{WEST}Total,30,300\n* Rounded, and provisional\n",
@@ -59,6 +63,19 @@ def test_prediction_skips_only_what_it_cannot_read(read, echo):
 def test_a_firm_called_total_stays_though_one_row_adds_up(read):
     rows = "BP,1,a\nEni,2,b\nTotal,3,a\n" + "BP,5,a\nEni,6,b\nTotal,4,a\n" * 3
     assert len(read(HEADER + rows).joined().y) == 12
+
+
+def test_a_level_called_average_stays_though_it_is_last(read):
+    assert len(read(f"{HEADER}{EAST}{WEST}Average,5,61\n").joined().y) == 7
+    assert len(read(f"{HEADER}Average,5,50\n{EAST}{WEST}Average,5,50\n").joined().y) == 8
+
+
+def test_units_are_skipped_and_not_counted_as_a_blank_target(read, stream, notices):
+    text = f"{HEADER},kg/m2,\n{EAST}{WEST}"
+    table = read(text)
+    assert table.n_blank_target == 0
+    assert "line 2 is more of the header" in notices()
+    assert stream(text, table.features)["x"] == [3, 5, 2, 7, 4, 9]
 
 
 def test_a_last_row_that_adds_up_by_chance_stays(read):

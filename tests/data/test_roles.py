@@ -101,3 +101,9 @@ def test_an_optional_target_that_is_not_known_yet_is_absent(read, file):
     table, path = read("x,y\n1,a\n"), file("x,y\n2,\n3,NA\n", "new.csv")
     rows = read_labelled(path, table.features, table.target, ReadOptions(), optional=["y"])
     assert (rows.absent, rows.values[0].tolist()) == (("y",), [2, 3])
+
+
+@pytest.mark.parametrize(("no", "yes"), [("FALSE", "TRUE"), ("no", "Yes")])
+def test_yes_and_no_count_as_one_event_and_none(read, no, yes):
+    table = read(f"x,years,y\n1,2,{yes}\n2,3,{no}\n3,1,{yes}\n", {"exposure": "years"})
+    assert table.joined().y.tolist() == [1, 0, 1]

@@ -6,6 +6,7 @@ import io
 import lzma
 import os
 import threading
+import time
 import zipfile
 
 import pytest
@@ -153,6 +154,29 @@ def test_rows_from_a_slow_pipe_come_before_it_ends(read, pipe):
         found += batch.values[0].tolist()
         answered.set()
     assert (found, waits) == ([1, 2], [True])
+
+
+def test_a_slow_pipe_can_show_another_order_after_a_pause(read, stream, pipe):
+    def write(out):
+        out.write("x\n02/01/2024\n")
+        time.sleep(0.3)
+        out.write("02/13/2024\n02/14/2024\n02/15/2024\n")
+
+    days = stream(pipe(write), read("x,y\n31/01/2024,a\n").features)["x"]
+    assert days == ["2024-02-01", "2024-02-13", "2024-02-14", "2024-02-15"]
+
+
+def test_a_row_in_doubt_does_not_wait_for_ever(read, pipe, monkeypatch):
+    monkeypatch.setattr("cart_cli.data.read.open.PATIENCE_SECONDS", 0.001)
+    answered, waits = threading.Event(), []
+
+    def write(out):
+        out.write("x,z\n02/01/2024,a\n")
+        waits.append(answered.wait(10))
+
+    for _ in read_batches(pipe(write), read("x,y\n31/01/2024,a\n").features, ReadOptions()):
+        answered.set()
+    assert waits == [True]
 
 
 @pytest.mark.parametrize("suffix", ["gz", "bz2", "xz"])

@@ -95,3 +95,13 @@ def test_many_small_files_keep_their_order_and_their_names(read, contents, file,
     file("x,y\n1,a\n12O,b\n", "41.csv")
     with pytest.raises(DataError, match=r"41\.csv, line 3, column 'x'"):
         read(tmp_path / "*.csv")
+
+
+def test_a_euro_sign_on_either_side_leaves_the_mark_in_doubt(column):
+    with pytest.raises(DataError, match="decimal"):
+        column(["€8.701", "€1.041", "€6.673"])
+
+
+def test_choices_in_any_order_are_not_decimals_without_a_notice(column, notices):
+    column(["2,1", "3", "2,3", "4,1"])
+    assert "lists of choices" in notices()

@@ -9,7 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cart_cli.arrays import Flags, Floats, Ints
-from cart_cli.data.cells.forms import TEXT, Texts, Values, bytes_of, matching, missing_values
+from cart_cli.data.cells.forms import (
+    TEXT,
+    Texts,
+    Values,
+    bytes_of,
+    has_any,
+    matching,
+    missing_values,
+)
 from cart_cli.data.cells.number_text import DIGITS, NumberForm, has_unit, number_form, number_of
 
 LARGEST = float(np.finfo(np.float64).max)
@@ -28,7 +36,8 @@ class Numbers:
         is_digit = codes - ZERO < 10
         follows_digit = np.concatenate([[False], is_digit])
         follows_digit[bounds] = False
-        # A leading zero stays, since 0,125 cannot be thousands.
+        # A leading zero stays, since 0,125 cannot be thousands, and so does the 2 of m2.
+        is_digit[1:] &= codes[:-1] != ord("m")
         masked = np.where(is_digit & (follows_digit[:-1] | (codes != ZERO)), ONE, codes)
         buffers = [None, pa.py_buffer(bounds), pa.py_buffer(masked)]
         encoded = pa.Array.from_buffers(TEXT, len(texts), buffers).dictionary_encode()
@@ -152,18 +161,19 @@ def are_whole(values: Floats) -> bool:
 
 def twin_spellings(texts: Texts) -> tuple[str, str] | None:
     """Two that differ only by zeros after a fraction, as versions and diagnoses do."""
-    padded = texts.filter(pc.ends_with(texts, "0"))
-    padded = padded.filter(matching(padded, r"\d+\.\d+0"))
-    shorter = pc.utf8_slice_codeunits(padded, 0, -1)
-    twins = shorter.filter(pc.is_in(shorter, texts)).to_pylist() if len(padded) else []
+    if not len(padded := texts.filter(pc.ends_with(texts, "0"))):
+        return None
+    shorter = pc.utf8_slice_codeunits(padded.filter(matching(padded, r"\d+\.\d+0")), 0, -1)
+    twins = shorter.filter(pc.is_in(shorter, texts)).to_pylist()
     return (min(twins), min(twins) + "0") if twins else None
 
 
-def may_be_lists(texts: Texts) -> bool:
-    """Whether every cell with a comma could be ticked boxes, in rising order: `1,3`."""
-    marked = texts.filter(pc.match_substring(texts, ","))
+def may_be_lists(texts: Texts, must_rise: bool = True) -> bool:
+    """Whether every cell with a comma could be ticked boxes, as `1,3` could and `3,3` not."""
+    marked = texts.filter(pc.match_substring(texts, ",")) if has_any(texts, ",") else texts[:0]
     if not 2 <= len(marked) < MOST_LISTS or not matching(marked, r"[1-9]\d?(?:,[1-9]\d?)+").all():
         return False
     lists = [list(map(int, text.split(","))) for text in marked.to_pylist()]
-    are_rising = all(each == sorted(set(each)) and each[-1] <= 20 for each in lists)
-    return are_rising and bool(matching(texts, r"[1-9]\d?").any())
+    are_sets = all(len(set(each)) == len(each) and max(each) <= 20 for each in lists)
+    do_rise = all(each == sorted(each) for each in lists)
+    return are_sets and (do_rise or not must_rise) and bool(matching(texts, r"[1-9]\d?").any())

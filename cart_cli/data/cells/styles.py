@@ -82,6 +82,10 @@ class Testimony(NamedTuple):
     suits_point: bool = True  # whether those cells could pass for decimals in an English file
     is_plain: bool = False  # whether the cells are numbers already
 
+    @staticmethod
+    def of_plain(decimal: str) -> "Testimony":
+        return Testimony(decimal, bool(decimal), (), {}, is_plain=True)
+
 
 def terms_of(column: Column) -> tuple[str, str]:
     """What its style is called, and the option that gives it."""
@@ -140,10 +144,10 @@ def weigh(texts: Texts, counts: Ints, column: Column, options: ReadOptions) -> T
 def hints_at_thousands(texts: Texts) -> bool:
     """`8.701` beside `950`, or `8.701 €`. Decimals would have other lengths too, or none whole."""
     grouped = matching(texts, r"\D*[1-9]\d{0,2}\.\d{3}(?:\D.*)?")
-    if (grouped != matching(texts, r".*\d\.\d.*")).any() or not grouped.any():
+    if not grouped.any() or (grouped != matching(texts, r".*\d\.\d.*")).any():
         return False
     is_beside_hundreds = grouped.sum() >= SEVERAL and matching(texts, r"\D*[1-9]\d\d\D*").any()
-    return bool(is_beside_hundreds or matching(texts.filter(grouped), ".*€").any())
+    return bool(is_beside_hundreds or matching(texts.filter(grouped), ".*€.*").any())
 
 
 def _scatters(style: str, best: str, readings: dict[str, Floats], texts: Texts) -> bool:

@@ -205,7 +205,7 @@ def remark_on_numbers(name: str, profile: Profile, options: ReadOptions) -> None
         what = (
             f"{twins[0]!r} and {twins[1]!r} are read as one number. If they are versions or codes"
         )
-    elif not options.decimal and may_be_lists(present(profile, options).distinct):
+    elif not options.decimal and may_be_lists(present(profile, options).distinct, False):
         what = "its commas are read as decimal marks. If its cells are lists of choices"
     else:
         return

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.data.blocks import Block
@@ -23,6 +24,8 @@ from cart_cli.data.table import CellTable
 from cart_cli.errors import DataError
 from cart_cli.notices import notify
 from cart_cli.phrases import Option, Part
+
+NONE_OR_ONE = (("false", "true"), ("no", "yes"))  # a target that is to be averaged or counted
 
 
 def drop_blank_targets(table: CellTable, position: int, task: Task | None) -> int:
@@ -70,6 +73,10 @@ def target_column(table: CellTable, position: int, profile: Profile, task: Task 
     name, options = table.names.names[position], table.options
     verdict = kind_of(profile, options, table.files[0].marks)
     is_number = verdict.kind is Kind.NUMBER
+    if task is Task.REGRESSION and verdict.kind is Kind.CATEGORY:
+        for order in NONE_OR_ONE:
+            if among(pc.utf8_lower(profile.distinct), order).all():
+                return Column(name, Kind.NUMBER, blanks=options.na, order=order)
     if task is Task.REGRESSION or (
         task is None and is_number and not _are_classes(profile, verdict)
     ):

@@ -26,7 +26,8 @@ def first_note(tail: Sequence[tuple[str, bool]]) -> int:
     n_rows = 0
     for at, (text, is_padded) in enumerate(tail):
         n_signs = (" " in text) + (at > n_rows) + (not is_padded)
-        if NOTE_OPENING.match(text) or (n_signs > 1 and any(map(str.isalpha, text))):
+        is_rule = text and not (is_padded or any(map(str.isalnum, text)))  # such as -----
+        if is_rule or NOTE_OPENING.match(text) or (n_signs > 1 and any(map(str.isalpha, text))):
             break
         if text:
             n_rows = at + 1

@@ -87,7 +87,8 @@ def _sound_rows(data: bytes, layout: Layout, first_line: int) -> CheckedRows | N
     lengths = np.add.reduceat(n_marks, np.append(0, closing[:-1] + 1), dtype=np.int64) + 1
     n_extra = int(lengths[0]) - layout.width  # the separators that end each row
 
-    if ((codes[starts] <= QUOTE) | is_mark[starts]).any():  # it may have empty rows
+    edges = np.array([starts, stops - 1])
+    if ((codes[edges] <= QUOTE) | is_mark[edges]).all(axis=0).any():  # it may have empty rows
         is_content = (codes > SPACE) & (codes != QUOTE) & ~is_mark
         if not np.logical_or.reduceat(is_content, starts).all():
             return None

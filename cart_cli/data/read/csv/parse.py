@@ -17,6 +17,7 @@ from cart_cli.data.cells.forms import TEXT, Cells, Texts, Values, Words, bytes_o
 from cart_cli.data.cells.styles import hints_at_thousands, marks_of
 from cart_cli.data.read.csv.check import CheckedRows, checked_rows
 from cart_cli.data.read.csv.layout import Layout
+from cart_cli.data.read.csv.records import strict_reader
 from cart_cli.data.read.open import read_span
 from cart_cli.data.read.pieces import Piece, TableFile, Wanted
 from cart_cli.data.schema import MOST_NUMBERED_CLASSES
@@ -94,8 +95,11 @@ class CsvPiece(Piece):
     ) -> list[Any]:
         """As texts, but for those with `floors` that pandas can be trusted to have read."""
         rows = self._rows
-        if not (rows.data and positions):
-            return [pa.array([cells[at] for cells in rows.records], TEXT) for at in positions]
+        # pandas has a cost for each column, which does not pay for the text of a few wide rows.
+        if not (rows.data and positions) or (not floors and len(positions) > 10 * len(rows.lines)):
+            lines = io.StringIO(rows.data.decode() if positions else "", newline="")
+            records = rows.records or list(strict_reader(lines, self.layout.delimiter))
+            return [pa.array([cells[at] for cells in records], TEXT) for at in positions]
         found: dict[int, Any] = {}
         for at, column in _read_csv(rows.data, self.layout, positions, floors, mark).items():
             if at not in floors:
@@ -175,5 +179,5 @@ def _needs_its_spelling(texts: Texts, is_target: bool) -> bool:
     if not has_any(texts, ".,"):
         return False
     distinct = texts.unique()
-    signs = (numbers.twin_spellings, numbers.may_be_lists, hints_at_thousands)
-    return any(sign(distinct) for sign in signs)
+    may_be_lists = numbers.may_be_lists(distinct, must_rise=False)
+    return bool(may_be_lists or numbers.twin_spellings(distinct) or hints_at_thousands(distinct))
