@@ -31,7 +31,7 @@ IN_TIME = [
     ("modeldata", "Chicago", "ridership", "date"),
     ("ggplot2", "economics", "uempmed", "date"),
     ("dslabs", "polls_2008", "margin", "day"),
-    ("ISLR2", "Bikeshare", "bikers", "day", "casual", "registered"),
+    ("modeldata", "drinks", "S4248SM144NCEN", "date"),
     ("mosaicData", "Weather", "avg_wind", "date", "year", "month", "day"),
     ("nycflights13", "weather", "wind_dir", "time_hour", "year", "month", "day", "hour"),
     ("ISLR", "Weekly", "Direction", "Year", "Today"),

@@ -228,14 +228,21 @@ def noise_gain(criterion: int, impurity: float, mean: float) -> float:
 
 
 @kernel
-def least_excess(node: Node, to_beat: float) -> float:
+def least_excess(node: Node, to_beat: float, product: float) -> float:
     """For regression or two classes: what excess ** 2 / (left weight * right weight) must reach
-    for a split to gain `to_beat`. The excess is how far the left sum stands from its fair part."""
+    for a split to gain `to_beat`, if that `product` is no less than given. The excess is how far
+    the left sum stands from its fair part."""
     if node.criterion in (GINI, VARIANCE):
         return to_beat / len(node.sums)
-    if node.criterion == ENTROPY:  # which gains no more than chi-squared
-        share = node.sums[1] / node.weight
-        return float(to_beat * share * (1 - share) * math.log(2))
+    if node.criterion == ENTROPY:
+        # It gains no more than chi-squared, and about half of that while both sides' shares
+        # stay within `reach` of the node's.
+        share, nats = node.sums[1] / node.weight, to_beat * math.log(2)
+        spread = share * (1 - share)
+        if product > 0 and nats > 0:
+            reach = math.sqrt(2 * nats * spread * (node.weight * node.weight / product - 2))
+            spread = max(spread, 2 * (spread - reach * (abs(1 - 2 * share) + reach)))
+        return float(nats * spread)
     if node.criterion == POISSON:  # as log(1 + x) <= x, a deviance is <= 2 * excess**2 / expected
         return to_beat * node.mean / 2
     return NO_GAIN

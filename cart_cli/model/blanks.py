@@ -17,7 +17,7 @@ from cart_cli.model.store import Store
 
 FEWEST_BLANKS = 5  # for the side that they took in training to be worth keeping
 # Surrogates are found on a sample of at most this many rows, and this many visits to a cell.
-MOST_ROWS, MOST_WORK = 100_000, 20_000_000
+MOST_ROWS, MOST_WORK = 50_000, 8_000_000
 
 
 def with_surrogates(tree: Tree, store: Store, setup: Setup) -> Tree:

@@ -15,6 +15,7 @@ from cart_cli.arrays import Floats
 TAIL = 0.005  # the share of the values left out at each end
 # A float's first 16 bits are its sign, its exponent and 4 bits more: bins at most 6% wide.
 DROPPED_BITS = 48
+ROWS_COUNTED = 50_000  # of a longer column, evenly spaced
 
 Histogram = Counter[int]  # by those bits. Those of separate rows add up
 
@@ -31,9 +32,10 @@ class Range(NamedTuple):
 
 
 def histogram(values: Floats) -> Histogram:
-    bins = (np.asarray(values, np.float64).view(np.uint64) >> DROPPED_BITS).view(np.int64)
+    stride = len(values) // ROWS_COUNTED + 1
+    bins = (np.asarray(values[::stride], np.float64).view(np.uint64) >> DROPPED_BITS).view(np.int64)
     first = int(bins.min(initial=1 << 16))
-    counts = np.bincount(bins - first)
+    counts = np.bincount(bins - first) * stride
     filled = np.flatnonzero(counts)
     return Counter(dict(zip((filled + first).tolist(), counts[filled].tolist(), strict=True)))
 

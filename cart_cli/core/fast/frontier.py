@@ -13,8 +13,9 @@ from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.nodes import NO_VALUE, Candidates, Nodes, Winners
 from cart_cli.core.fast.one_hot import HOT
 from cart_cli.core.fast.partition import mark_rows, renumber_rows
-from cart_cli.core.fast.rows import SortedRows, summarise_nodes
+from cart_cli.core.fast.rows import SortedRows, mark_classes, summarise_nodes
 from cart_cli.core.fast.scanning import Tasks, Workspace, complete_winners, search_tasks
+from cart_cli.core.fast.sorting import RANK_SHIFT
 from cart_cli.core.grow import Rules
 from cart_cli.core.split import Splits
 from cart_cli.core.splitter import Groups
@@ -35,6 +36,9 @@ class SortedFrontier:
         # int32, so that more of it stays in the processor's cache.
         self._moved_to: Any = np.empty(entries.shape[1], np.int32)
         self._local = threading.local()
+        if self._rows.targets.in_entries:
+            classes = dataset.y[self._sources >> RANK_SHIFT] > 0
+            engine.each(lambda column: engine.run(mark_classes, column, classes), entries[:-1])
         self._nodes: Nodes
         self._enter(np.array([0]), np.array([entries.shape[1]]))
 

@@ -13,7 +13,7 @@ from cart_cli.core.criteria import Criterion, class_impurity, number_impurity
 from cart_cli.core.dataset import Dataset
 from cart_cli.core.fast.kernel import kernel
 from cart_cli.core.fast.nodes import Nodes
-from cart_cli.core.fast.sorting import RANK_SHIFT, ROW_MASK
+from cart_cli.core.fast.sorting import CLASS_SHIFT, RANK_SHIFT, ROW_MASK
 
 
 class Targets(NamedTuple):
@@ -23,6 +23,7 @@ class Targets(NamedTuple):
     amount: Floats
     weight: Floats  # empty when every weight is 1
     n_log_n: Floats  # not by row but by n, if that will save taking logarithms; else empty
+    in_entries: bool  # whether each amount is also its entries' class bit: two classes, no weights
 
 
 class SortedRows(NamedTuple):
@@ -40,7 +41,11 @@ class SortedRows(NamedTuple):
         has_table = many_sums and criterion.takes_logarithms and not weighted
         counts = np.arange((n_rows + 1.0) * has_table)
         output, weight = np.empty(n_rows * many_sums, np.int64), np.empty(n_rows * weighted)
-        targets = Targets(output, np.empty(n_rows), weight, counts * np.log2(counts.clip(1)))
+        table, in_entries = (
+            counts * np.log2(counts.clip(1)),
+            dataset.n_classes == 2 and not weighted,
+        )
+        targets = Targets(output, np.empty(n_rows), weight, table, in_entries)
         # Contiguous and writeable, so that numba sees one type wherever they came from.
         y = np.require(dataset.y, requirements=["C", "W"])
         weights = np.require(dataset.weights if weighted else weight, requirements=["C", "W"])
@@ -67,7 +72,7 @@ def summarise_nodes(rows: SortedRows, nodes: Nodes, which: Ints, classifies: boo
 
 @kernel
 def _summarise_classes(rows: SortedRows, nodes: Nodes, node: int, entries: Ints) -> None:
-    output, amount, weights, _ = rows.targets
+    output, amount, weights = rows.targets.output, rows.targets.amount, rows.targets.weight
     start, heaviest = nodes.start[node], 0.0
     for i in range(len(entries)):
         source, weight = entries[i] >> RANK_SHIFT, 1.0
@@ -133,3 +138,10 @@ def add_rows(entries: Ints, targets: Targets, sums: Floats) -> float:
 def set_last_sum(sums: Floats, last_sum: float, weight: float) -> None:
     sums[0] = weight - last_sum  # the first of two classes; for regression, overwritten next
     sums[len(sums) - 1] = last_sum
+
+
+@kernel
+def mark_classes(entries: Ints, classes: Flags) -> None:
+    """Once for a tree. Every later walk then finds the class in the entry that it reads anyway."""
+    for i in range(len(entries)):
+        entries[i] |= int(classes[entries[i] & ROW_MASK]) << CLASS_SHIFT

@@ -9,7 +9,7 @@ from cart_cli.arrays import Floats, Ints
 from cart_cli.core.criteria import Node, class_term, least_excess, may_gain
 from cart_cli.core.fast.kernel import kernel
 from cart_cli.core.fast.rows import Targets, set_last_sum
-from cart_cli.core.fast.sorting import RANK_SHIFT, ROW_MASK
+from cart_cli.core.fast.sorting import CLASS_SHIFT, RANK_SHIFT, ROW_MASK
 
 
 @kernel
@@ -24,21 +24,23 @@ def screen_one_sum(
 ) -> tuple[int, float]:
     """For regression or two classes. See `least_excess`."""
     last_sum, share = sums[len(sums) - 1], node.sums[len(sums) - 1] / node.weight
-    bar = least_excess(node, to_beat)
+    anywhere = least_excess(node, to_beat, 0.0)
     amount, weights, last = targets.amount, targets.weight, len(entries) - 1
     stride = 8 if node.rows < 1024 else 32  # the bar stands further off in a large node
     reach = stride / 2 * node.longest_step
     while start < last:
-        end = (start | (stride - 1)) + 1
+        end, bar = (start | (stride - 1)) + 1, anywhere
         if end - start == stride and end <= last:
             # A whole stride at once, if the excess cannot reach the bar anywhere within it.
             passed = entries[start:end]
             next_weight = weight + (_total(weights, passed) if len(weights) else stride)
-            next_sum = last_sum + _total(amount, passed)
+            next_sum = last_sum + (_count(passed) if targets.in_entries else _total(amount, passed))
             most = (
                 abs(last_sum - share * weight) + abs(next_sum - share * next_weight)
             ) / 2 + reach
             least = min(weight * (node.weight - weight), next_weight * (node.weight - next_weight))
+            if most * most >= bar * least:
+                bar = least_excess(node, to_beat, least)
             if most * most < bar * least or not _differ(entries, start, end):
                 start, weight, last_sum = end, next_weight, next_sum
                 continue
@@ -53,6 +55,15 @@ def screen_one_sum(
                 return at, weight
         start = end
     return last, weight
+
+
+@kernel
+def _count(entries: Ints) -> int:
+    """Of the second class."""
+    total = 0
+    for i in range(len(entries)):
+        total += entries[i] & 1 << CLASS_SHIFT
+    return total >> CLASS_SHIFT
 
 
 @kernel

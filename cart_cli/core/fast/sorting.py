@@ -17,7 +17,8 @@ from cart_cli.core.fast.one_hot import bundles
 from cart_cli.core.splitter import MISSING, sort_in_place
 
 RANK_SHIFT = 32
-ROW_MASK = (1 << RANK_SHIFT) - 1
+CLASS_SHIFT = 31  # between the two, a bit where a frontier may keep the row's class
+ROW_MASK = (1 << CLASS_SHIFT) - 1
 
 _MAGNITUDE = (1 << 63) - 1
 _INFINITY = 0x7FF << 52
@@ -136,7 +137,7 @@ def select_entries(entries: Ints, new_row: Ints, selected: Ints) -> None:
 @kernel
 def run_end(entries: Ints, start: int) -> int:
     """Where the entries of the same rank as this one end. It gallops, since runs can be long."""
-    last, step = entries[start] | ROW_MASK, 1
+    last, step = entries[start] | (1 << RANK_SHIFT) - 1, 1
     while start + step < len(entries) and entries[start + step] <= last:
         start += step
         step *= 2
