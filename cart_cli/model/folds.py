@@ -12,6 +12,8 @@ from cart_cli.model.copies import Hashes, scrambled
 BUCKETS = 1000
 PERIODS = 20  # the buckets of rows in time order, since neighbours in time err alike
 FORWARD_SHARE = 0.5  # forward folds hold out the latest rows, up to this share in all
+# A tree is used for longer than one period, and ages. So the rows just before one do not train.
+FORWARD_GAP = 0.08
 LATEST_SHARE = 0.2  # of the rows, for the estimate at later dates
 HELD_OUT_ONE_IN = HELD_OUT_PARTS = 5  # where a single fold is enough
 NOT_HELD_OUT = -1
@@ -45,15 +47,19 @@ def held_out_part(places: "np.ndarray") -> "np.ndarray":
     return np.where(is_training, NOT_HELD_OUT, part % HELD_OUT_PARTS)
 
 
-def forward_folds(times: Floats, n_folds: int, share: float) -> Iterator[tuple[Flags, Flags]]:
-    """The latest `share` of the rows in periods, each with all the rows before it. Rows of one
-    time stay together, and those with none always train."""
+def forward_folds(
+    times: Floats, n_folds: int, share: float, gap: float = 0
+) -> Iterator[tuple[Flags, Flags]]:
+    """The latest `share` of the rows in periods, each with the rows that end a `gap` before it.
+    Rows of one time stay together, and those with none always train."""
     known = np.sort(times[~np.isnan(times)])
     if len(later := known[known > known[:1].sum()]):
-        places = len(known) * (1 - share * (1 - np.arange(n_folds) / n_folds))
-        starts = np.unique(known[places.astype(np.int64)].clip(later[0]))
-        for start, end in zip(starts, [*starts[1:], np.inf], strict=True):
-            yield ~(times >= start), (times >= start) & (times < end)
+        places = 1 - share * (1 - np.arange(n_folds) / n_folds)
+        starts, cuts = known[(len(known) * np.array([places, places - gap])).astype(int)].clip(
+            later[0]
+        )
+        for start, end, cut in zip(starts, [*starts[1:], np.inf], cuts, strict=True):
+            yield ~(times >= cut), (times >= start) & (times < end)
 
 
 def periods(times: Floats, held_out: Flags) -> Ints:

@@ -174,7 +174,7 @@ class MemoryStore:
 
     def _forward_folds(self) -> Folds:
         times, n_folds = self.dataset.roles["time"], self.setup.plan.n_folds
-        pairs = list(folds.forward_folds(times, n_folds, folds.FORWARD_SHARE))
+        pairs = list(folds.forward_folds(times, n_folds, folds.FORWARD_SHARE, folds.FORWARD_GAP))
         if self._request.roles.group is not None:  # later rows, and of other groups too
             apart = list(folds.random_folds(self._places, n_folds))
             pairs = [(a & c, b & d) for (a, b), (c, d) in zip(pairs, itertools.cycle(apart))]

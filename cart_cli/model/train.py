@@ -136,10 +136,8 @@ class _Trainer:
         if pruned.n_leaves == 1:
             return False
         cost = pruned.impurity * pruned.weight * (pruned.column == LEAF)
-        gains, size = (
-            split_gains(pruned) * pruned.impurity[0] * pruned.weight[0],
-            self._rules.min_split,
-        )
+        gains = split_gains(pruned) * pruned.impurity[0] * pruned.weight[0]
+        size = self._rules.min_split
         found = np.array([cost[pruned.rows < size].sum(), gains[pruned.rows < 2 * size].sum()])
         return bool((found > cost.sum() * np.array(HELD_BACK_SHARES)).all())
 
