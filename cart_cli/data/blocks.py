@@ -10,12 +10,13 @@ import numpy as np
 from cart_cli.arrays import Flags, Ints
 from cart_cli.data.cells.forms import Cells, concatenated
 from cart_cli.data.cells.styles import Styles
+from cart_cli.data.executor import Executor
 from cart_cli.data.names import shown
 from cart_cli.data.read.pieces import Origin, Piece, Wanted
 from cart_cli.errors import DataError
 from cart_cli.phrases import Message, Part
 
-MANY_CELLS = 500_000
+MANY_CELLS = 2_000_000
 
 
 class PlacedError(DataError):
@@ -41,15 +42,15 @@ class Block:
         return Block(origin, piece.lines, dict(zip(wanted, cells, strict=True)), piece.notes)
 
     @staticmethod
-    def join(blocks: Sequence["Block"]) -> "Block":
+    def join(blocks: Sequence["Block"], run: Executor) -> "Block":
         """It empties them as it goes, so that a column is held only once."""
         lines, cells, n_freed = np.concatenate([block.lines for block in blocks]), {}, 0
         for at in list(blocks[0].cells):
-            cells[at] = concatenated([block.cells.pop(at) for block in blocks])
+            cells[at] = run.submit(concatenated, parts=[block.cells.pop(at) for block in blocks])
             if (n_freed := n_freed + len(lines)) >= MANY_CELLS:
                 _release_memory()
                 n_freed = 0
-        return Block(blocks[0].origin, lines, cells)
+        return Block(blocks[0].origin, lines, {at: run.result(each) for at, each in cells.items()})
 
     @property
     def n_rows(self) -> int:

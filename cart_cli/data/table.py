@@ -84,7 +84,7 @@ class CellTable:
                 blocks[index] = run.submit(_respelt, blocks[index], piece=piece, mixed=mixed, **how)
             # One machine has no use for parts, and each has a cost for every column.
             if len(blocks) > 1 and not run.is_remote:
-                blocks = [run.shared(Block.join(run.results(blocks)))]
+                blocks = [run.shared(Block.join(run.results(blocks), run))]
             if blocks:
                 order = file.order_like(self.first)
                 names = {at: file.header[order[at]] for at in wanted}

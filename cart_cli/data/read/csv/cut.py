@@ -83,7 +83,8 @@ def _cut(
 ) -> Iterator[CsvPiece | None]:
     """Empty lines and footnotes wait for a row to follow them. If none does, they are left out."""
     delimiter, is_remote = layout.delimiter, layout.sought.is_remote
-    n_chunks = REMOTE_CHUNKS if is_remote else min(layout.width // WIDE + 1, MOST_CHUNKS)
+    fewest = 1 if layout.sought.is_stream else 2
+    n_chunks = REMOTE_CHUNKS if is_remote else min(layout.width // WIDE + fewest, MOST_CHUNKS)
     line, start, held = layout.n_lines + 1, layout.n_bytes, []
     for chunk in chain(chunks, [None]):
         held.append(chunk or b"")
