@@ -1,0 +1,1 @@
+"""What goes beyond greedy growth: a teacher, lookahead and node refitting."""

@@ -1,0 +1,88 @@
+"""The ways of growing a tree that `--effort thorough` tries beside the greedy one."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from cart_cli.arrays import Floats
+from cart_cli.core.criteria import LEAST_RATE
+from cart_cli.core.dataset import Dataset
+from cart_cli.core.fast.engine import Engine
+from cart_cli.core.grow import Rules, grow
+from cart_cli.core.monotone import made_monotone
+from cart_cli.core.refit import refit
+from cart_cli.core.search.lessons import Lessons
+from cart_cli.core.search.lookahead import Planner
+from cart_cli.core.search.student import StudentFrontier
+from cart_cli.core.search.teacher import taught
+from cart_cli.core.shrink import EVENTLESS_STRENGTH, uphold_majorities
+from cart_cli.core.subtrees import Subtrees
+from cart_cli.core.tree import Tree
+
+# Lookahead plans a whole tree of up to this many leaves. Of a larger one it plans the top: without
+# a teacher, only enough for two columns that matter together and not alone.
+MOST_PLANNED, TAUGHT_TOP, UNTAUGHT_TOP = 16, 8, 4
+
+
+class Method(NamedTuple):
+    name: str
+    has_teacher: bool
+    n_planned: int  # leaves at the top of the tree that lookahead finds. The rest are greedy
+
+    def grow(
+        self,
+        dataset: Dataset,
+        rules: Rules,
+        bounds: tuple[float, float],
+        seed: int,
+        engine: Engine,
+        on_step: Callable[[], None],
+    ) -> Subtrees:
+        """`on_step` is called every few milliseconds, or on many rows after each pass over them."""
+        random, lessons = np.random.default_rng(seed), Lessons.of(dataset, rules.first, engine)
+        if self.has_teacher:
+            lessons = taught(lessons, random, engine, on_step)
+        plan = Planner(lessons, rules, self.n_planned, random, engine, on_step).plan()
+        student = grow(StudentFrontier(lessons, plan, rules, engine), rules, lambda _: on_step())
+        tree = refit(student, dataset, rules.criterion)
+        if self.has_teacher:
+            return TaughtSubtrees(tree, student, rules, bounds, engine)
+        return Subtrees(tree, rules, bounds, engine)
+
+
+def methods_for(rules: Rules) -> list[Method]:
+    """Lookahead knows nothing of monotone columns, so with those there is only the teacher."""
+    if rules.directions:
+        return [Method("teacher", True, 0)]
+    whole = rules.max_leaves if (rules.max_leaves or 0) <= MOST_PLANNED else None
+    return [
+        Method("teacher", True, whole or TAUGHT_TOP),
+        Method("lookahead", False, whole or UNTAUGHT_TOP),
+    ]
+
+
+class TaughtSubtrees(Subtrees):
+    """`tree` has the real rows' figures, and `student` the same splits with the teacher's.
+
+    The teacher's say which splits to prune first, and shrinkage pulls a node toward them, as if
+    they were so many more rows.
+    """
+
+    def __init__(
+        self, tree: Tree, student: Tree, rules: Rules, bounds: tuple[float, float], engine: Engine
+    ) -> None:
+        super().__init__(tree._replace(predicted=student.observed), rules, bounds, engine)
+        self.collapse = Subtrees(student, rules, bounds, engine).collapse
+
+    def _predict(self, tree: Tree, strength: float) -> Floats:
+        if self._criterion.of_rates:
+            strength = max(strength, EVENTLESS_STRENGTH)
+        pull = strength / np.maximum(tree.rows + strength, 1)
+        pull[0] = 0  # a root is the baseline, whoever grew it
+        predicted: Floats = tree.observed + pull[:, None] * (tree.predicted - tree.observed)
+        if self._criterion.of_rates:
+            predicted = predicted.clip(max(LEAST_RATE, 1e-3 * predicted[0, 0]))
+        if self._criterion.classifies and strength:
+            uphold_majorities(tree, predicted)
+        return made_monotone(tree, predicted, self._directions) if self._directions else predicted
