@@ -1,6 +1,5 @@
 """Matching a column name as someone typed it to the names that a table has."""
 
-import difflib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -102,6 +101,8 @@ class Names:
         return [name for names in lists for name in names if name.strip()]
 
     def _advice(self, typed: str) -> list[Part]:
+        import difflib  # late, since every command loads this file
+
         by_key = {folded(name[:100]): name for name in self.names}
         nearest = [by_key[key] for key in difflib.get_close_matches(folded(typed), by_key)]
         advice = f"Nearest: {listed(nearest)}. " if nearest else ""
