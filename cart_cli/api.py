@@ -247,6 +247,7 @@ def train(
     date_parts: bool | None = None,
     surrogates: int | None = None,
     # Growth
+    effort: Literal["quick", "thorough"] | None = None,
     criterion: Literal["gini", "entropy", "variance", "poisson"] | None = None,
     max_depth: int | None = None,
     max_leaves: int | None = None,

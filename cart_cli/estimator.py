@@ -30,6 +30,7 @@ from cart_cli.model.importance import gain_shares
 class _CartEstimator(BaseEstimator):  # type: ignore[misc]
     """The parameters are the keywords of `cart_cli.train`. None leaves a choice to `cart`."""
 
+    effort: str = "quick"
     criterion: str | None = None
     max_depth: int | None = None
     max_leaves: int | None = None

@@ -57,6 +57,11 @@ def _class_weight(
     type=int,
     help="For each split, up to N stand-ins for a blank. Default: 3 with --prune auto.",
 )
+@growth(
+    "--effort",
+    metavar="quick|thorough",
+    help="thorough searches longer, for a more accurate tree of about the same size.",
+)
 @criterion_option
 @growth("--max-depth", metavar="N", type=int, help="At most N splits from the root to a leaf.")
 @growth("--max-leaves", metavar="N", type=int, help="At most N leaves.")

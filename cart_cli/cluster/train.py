@@ -25,6 +25,7 @@ REFUSED: dict[str, tuple[Callable[[Request], bool], str]] = {
     "validation": (lambda asked: asked.validation is not None, _ONE_SHARE),
     "time": (lambda asked: asked.roles.time is not None, "which holds rows out at random"),
     "first": (lambda asked: asked.settings.first is not None, "which can cut only between bins"),
+    "effort": (lambda asked: asked.settings.effort != "quick", "which grows only greedy trees"),
     "jobs": (
         lambda asked: asked.settings.jobs is not None and asked.cluster != "local",
         "at a scheduler, where every worker takes part",

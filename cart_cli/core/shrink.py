@@ -26,11 +26,11 @@ def shrink(tree: Tree, strength: float, bounds: tuple[float, float], engine: Eng
     predicted.clip(*bounds, out=predicted)
     if predicted.shape[1] > 1:
         predicted[1:] /= predicted[1:].sum(axis=1, keepdims=True)
-        _uphold_majorities(tree, predicted)
+        uphold_majorities(tree, predicted)
     return predicted
 
 
-def _uphold_majorities(tree: Tree, predicted: Floats) -> None:
+def uphold_majorities(tree: Tree, predicted: Floats) -> None:
     """Where shrinkage would overturn a clear majority, takes just enough of it back."""
     commonest = tree.observed.argmax(axis=1)
     nodes = np.flatnonzero((tree.rows >= CLEAR_ROWS) & (predicted.argmax(axis=1) != commonest))

@@ -28,20 +28,35 @@ class Choice(NamedTuple):
     complexity: int  # and one into COMPLEXITIES
 
 
-def scores_with_size(trials: Sequence[Losses], leaves: Floats, n_rows: int) -> Floats:
+def scores_with_size(
+    trials: Sequence[Losses], leaves: Floats, n_rows: int, steepest: float = SIZE_EXPONENT
+) -> Floats:
     """For each strength and complexity, a figure that is lowest for the best. `leaves` are the
     sizes that the complexities would give the final tree."""
+    error = smoothed_errors(trials)
+    return with_size(error, leaves, size_exponent(error, leaves, n_rows, steepest))
+
+
+def smoothed_errors(trials: Sequence[Losses]) -> Floats:
+    """As shares of the root's."""
     loss = np.sum([trial.loss for trial in trials], axis=0)
     error = loss / (loss[0, 0] or 1)
     if (cost := np.sum([trial.cost for trial in trials], axis=0))[0, 0] > 0:
         error *= (cost / cost[0, 0]) ** COST_EXPONENT
     places = np.arange(len(COMPLEXITIES))
     nearness = np.exp(-0.5 * ((places[:, None] - places) / SMOOTHING) ** 2)
-    error = (error[:, None, :] * nearness).sum(axis=2) / nearness.sum(axis=1)
+    smoothed: Floats = (error[:, None, :] * nearness).sum(axis=2) / nearness.sum(axis=1)
+    return smoothed
+
+
+def size_exponent(error: Floats, leaves: Floats, n_rows: int, steepest: float) -> float:
     # A faint signal could never pay the full price. On many rows it is real all the same.
     # And however many leaves the best tree needs, they cost no more than two thirds of its gain.
     growth = math.log((leaves[choose(error).complexity] + FREE_LEAVES) / (1 + FREE_LEAVES))
-    exponent = min(SIZE_EXPONENT, max((1 - error.min()) / max(3, 1.5 * growth), 10 / n_rows))
+    return float(min(steepest, max((1 - error.min()) / max(3, 1.5 * growth), 10 / n_rows)))
+
+
+def with_size(error: Floats, leaves: Floats, exponent: float) -> Floats:
     # Rounded, so that equal trees tie whatever the rounding of the sums.
     score: Floats = (np.log(error + 1e-9) + exponent * np.log(leaves + FREE_LEAVES)).round(6)
     return score
@@ -51,8 +66,10 @@ def choose(score: Floats) -> Choice:
     return Choice(*map(int, np.unravel_index(score.argmin(), score.shape)))
 
 
-def unbiased_choices(trials: Sequence[Losses], leaves: Floats, n_rows: int) -> list[Choice]:
+def unbiased_choices(
+    trials: Sequence[Losses], leaves: Floats, n_rows: int, steepest: float
+) -> list[Choice]:
     """For each trial, what the others would choose. Scoring a trial at its own best would flatter
     the tree."""
     others = ([*trials[:i], *trials[i + 1 :]] or trials for i in range(len(trials)))
-    return [choose(scores_with_size(some, leaves, n_rows)) for some in others]
+    return [choose(scores_with_size(some, leaves, n_rows, steepest)) for some in others]

@@ -70,6 +70,9 @@ def edit_model(
 
     conditions = [edit.condition for edit in edits if edit.condition is not None]
     grows = needs_rows != ["refit"]
+    if model.record.taught:
+        notify("The teacher was not kept, so every leaf now predicts from its rows alone.")
+        decided = replace(decided, record=replace(decided.record, taught=False))
     opened = Reopened(decided, source, options, weights, conditions, every_column=grows)
     tree, placed = _regrown(opened, *_cut(opened.model.tree, edits))
     return Edited(model, opened.finished(tree), placed, refit or not opened.is_training_data)

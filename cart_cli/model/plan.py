@@ -9,13 +9,14 @@ from cart_cli.arrays import Floats
 from cart_cli.core.criteria import CRITERIA, usual_criterion
 from cart_cli.core.grow import Rules
 from cart_cli.errors import OptionError
-from cart_cli.model.choose import STRENGTHS
+from cart_cli.model.choose import SIZE_EXPONENT, STRENGTHS
 from cart_cli.model.settings import Settings
 from cart_cli.phrases import Option
 
 FEWEST_ROWS_TO_VALIDATE = 30
 FOLDS = 5
 SURROGATES = 3
+MOST_THOROUGH_CLASSES = 100  # a teacher gives every row a share of each
 # On this many rows three folds choose as well, in three fifths of the time.
 MANY_ROWS, FOLDS_FOR_MANY_ROWS = 30_000, 3
 # On this many, one fold does, and a whole tree would be mostly what pruning cuts. So a node is at
@@ -32,6 +33,7 @@ class Plan:
     validates: bool
     chooses: bool  # whether that settles the size too, or gives only an estimate
     n_folds: int
+    size_exponent: float = SIZE_EXPONENT
 
     @classmethod
     def of(cls, settings: Settings, n_rows: int, n_classes: int, has_held_out: bool) -> "Plan":
@@ -47,6 +49,9 @@ class Plan:
                 raise OptionError(
                     Option("folds", settings.folds), f" is more than the rows ({n_rows:,})."
                 )
+        if settings.effort == "thorough" and n_classes > MOST_THOROUGH_CLASSES:
+            limit = f" takes up to {MOST_THOROUGH_CLASSES} classes, and there are {n_classes:,}."
+            raise OptionError(Option("effort", "thorough"), limit)
         chooses = validates and settings.prune == "auto"
         guarded = chooses if settings.guard is None else bool(settings.guard)
         usual = usual_criterion(n_classes > 0, guarded)
@@ -86,6 +91,7 @@ class Plan:
             shrink=strength,
             surrogates=self.n_surrogates,
             positive=self.settings.monotone and self.settings.positive,
+            effort="quick",
             folds=None,
             first=None,
             cost=None,

@@ -41,6 +41,15 @@ class PruningStep:
 
 
 @dataclass(frozen=True)
+class Search:
+    """What `--effort thorough` chose, and what the quick tree would have been."""
+
+    method: str  # greedy, teacher or lookahead
+    quick_leaves: int
+    quick_error: float  # as `Score.squared_error`
+
+
+@dataclass(frozen=True)
 class Estimate:
     """How well the tree should do on new rows, beside always giving the majority or mean."""
 
@@ -50,6 +59,7 @@ class Estimate:
     held_out: float | None = None  # that share of the rows
     later: Later | None = None
     from_file: bool = False
+    search: Search | None = None
 
     def without_answers(self) -> "Estimate":
         """Only the scores of the probabilities, which outlast a change of costs."""
@@ -81,6 +91,7 @@ class Record:
     settled: Settings | None = None
     merged_copies: bool = False  # whether copies of a row were grown on as one, heavier row
     edited: bool = False
+    taught: bool = False  # whether the predictions lean on a teacher's, and not on `shrink`
 
     @property
     def has_weights(self) -> bool:

@@ -11,6 +11,12 @@ from cart_cli.core.criteria import CRITERIA
 from cart_cli.errors import OptionError
 from cart_cli.phrases import Option
 
+EFFORTS = ("quick", "thorough")
+_NOT_THOROUGH = {
+    "prune": "chooses its method and size by validation",
+    "min_gain": "may need a split that gains nothing by itself",
+    "min_impurity": "splits by a teacher's labels, not the rows' own",
+}
 _WHOLE_FROM = {
     "max_depth": 0,
     "max_leaves": 1,
@@ -39,6 +45,7 @@ class Settings:
     guard: bool | None = None
     folds: int | None = None
     shrink: float | None = None
+    effort: str = "quick"
     seed: int = 0
     date_parts: bool = True
     surrogates: int | None = None
@@ -67,6 +74,7 @@ class Settings:
         if self.prune not in ("auto", "none") and not _is_amount(self.prune):
             raise _refusal("prune", "auto, none or a complexity such as 0.01", self.prune)
         self._check_first()
+        self._check_effort()
         object.__setattr__(self, "monotone", _ways(self.monotone or ()) or None)
         if isinstance(self.class_weight, Mapping):
             for weight in self.class_weight.values():
@@ -85,6 +93,14 @@ class Settings:
         for name, least in (("max_depth", 0), ("max_leaves", 1)):
             if getattr(self, name) == least:
                 raise OptionError(Option(name, least), " leaves no room for ", Option("first"), ".")
+
+    def _check_effort(self) -> None:
+        if self.effort not in EFFORTS:
+            raise _refusal("effort", " or ".join(EFFORTS), self.effort)
+        for name in self.changed() if self.effort == "thorough" else ():
+            if why := _NOT_THOROUGH.get(name):
+                thorough = Option("effort", "thorough")
+                raise OptionError(Option(name), " cannot apply with ", thorough, f", which {why}.")
 
     def changed(self) -> list[str]:
         """The names of those that are not at their defaults."""

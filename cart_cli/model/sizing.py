@@ -50,8 +50,9 @@ def _by_validation(
 ) -> Sized:
     n_rows, losses = int(subtrees.tree.rows[0]), [trial.losses for trial in trials]
     training = subtrees.losses(own_rows, plan.strengths, COMPLEXITIES)
-    score = scores_with_size(losses, training.leaves, n_rows)
-    chosen, choices = choose(score), unbiased_choices(losses, training.leaves, n_rows)
+    judged = (losses, training.leaves, n_rows, plan.size_exponent)
+    score = scores_with_size(*judged)
+    chosen, choices = choose(score), unbiased_choices(*judged)
     if training.leaves[chosen.complexity] == 1:
         chosen, choices = _ROOT, [_ROOT] * len(trials)
     validated = np.sum([each.loss for each in losses], axis=0) / sum(e.weight for e in losses)

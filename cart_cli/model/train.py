@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cart_cli.arrays import Floats
 from cart_cli.core.grow import grow
 from cart_cli.core.prune import split_gains
 from cart_cli.core.refit import leaf_moments, merge_moments, with_moments
@@ -20,16 +21,18 @@ from cart_cli.model.choose import choose, scores_with_size
 from cart_cli.model.estimate import scores
 from cart_cli.model.fitted import Fitted
 from cart_cli.model.privacy import with_only_what_is_needed
-from cart_cli.model.record import Estimate, Later, Record
+from cart_cli.model.record import Estimate, Later, Record, Search
 from cart_cli.model.setup import Setup
 from cart_cli.model.store import Selection, Store
-from cart_cli.model.validate import Trial, run_trials
+from cart_cli.model.thorough import Contender, race
+from cart_cli.model.validate import Learner, Trial, run_trials
 from cart_cli.notices import notify
 from cart_cli.phrases import Option
 
 # A limit on growth held the pruned tree back if leaves too small to split hold the first share of
 # its impurity, and the splits of nodes under twice that size took away the second.
 HELD_BACK_SHARES = (0.05, 0.01)
+GREEDY_SHARE = 0.05  # of the time of a thorough search
 
 
 class Training(NamedTuple):
@@ -47,7 +50,7 @@ def train(store: Store, setup: Setup, progress: Callable[[float], None] | None) 
     grown, sized, estimate = _Trainer(store, setup, progress).run()
     record = Record(
         criterion=plan.rules.criterion.name,
-        shrink=sized.shrink,
+        shrink=sized.settled.shrink or 0.0,
         weighted=setup.weighted,
         baseline=(),
         steps=sized.steps,
@@ -56,17 +59,23 @@ def train(store: Store, setup: Setup, progress: Callable[[float], None] | None) 
         decisions=setup.decisions,
         settled=sized.settled,
         merged_copies=store.with_copies is not None,
+        taught=bool(estimate and estimate.search and estimate.search.method == "teacher"),
     )
-    model = finish(with_surrogates(sized.tree, store, setup), record, store, setup)
+    tree = with_surrogates(sized.tree, store, setup)
+    model = finish(tree, record, store, setup, sized.tree.predicted if record.taught else None)
     advise(model, plan, grown, sorted(setup.outline.echoes))
     return Training(model, table.left_out, table.n_blank_target, table.n_zero_weight)
 
 
-def finish(tree: Tree, record: Record, store: Store, setup: Setup) -> Fitted:
-    """Given the last word on its splits: the tree's predictions, and what a model keeps of the
-    rows."""
+def finish(
+    tree: Tree, record: Record, store: Store, setup: Setup, taught: Floats | None = None
+) -> Fitted:
+    """Given the last word on its splits: the tree's predictions, unless a teacher has `taught`
+    them, and what a model keeps of the rows."""
     table, rules, outline = setup.table, setup.plan.rules, setup.outline
     tree = Subtrees(tree, rules, outline.bounds, store.engine(tree)).at(None, record.shrink)
+    if taught is not None:
+        tree = tree._replace(predicted=taught)
     if store.with_copies:
         measure = partial(leaf_moments, tree, rules.criterion)
         moments = store.with_copies.total(
@@ -92,6 +101,7 @@ class _Trainer:
         self._store, self._setup = store, setup
         self._plan, self._rules = setup.plan, setup.plan.rules
         self._progress, self._done, self._trees_to_come = progress, 0.0, 1
+        self._searches = self._plan.chooses and self._plan.settings.effort == "thorough"
 
     def run(self) -> tuple[Tree, sizing.Sized, Estimate | None]:
         """The grown tree, the same at its final size, and how good that should be."""
@@ -101,14 +111,24 @@ class _Trainer:
         subtrees = trials[0].subtrees if is_grown else self._learn(None)
         plan = replace(self._plan, rules=self._rules)
         sized = sizing.size(subtrees, plan, trials, self._setup.outline.mean_exposure)
-        estimate = None
+        learner: Learner = self._learn
+        estimate = search = None
+        if self._searches:
+            greedy = Contender("greedy", learner, plan, subtrees, trials, sized)
+            method, learner, _, subtrees, _, sized = race(
+                greedy, self._store, self._setup, self._on_search
+            )
+            quick_error = scores(greedy.sized.tested, self._setup)[0].squared_error
+            search = Search(method, greedy.sized.tree.n_leaves, quick_error)
         if trials:
+            by_time = "time" in self._setup.table.role_names
             estimate = Estimate(
                 *scores(sized.tested, self._setup),
                 folds=len(folds.each) if len(folds.each) > 1 else None,
                 held_out=folds.held_out,
-                later=None if "time" in self._setup.table.role_names else self._later(sized),
+                later=None if by_time else self._later(sized, learner),
                 from_file=bool(is_grown),
+                search=search,
             )
         return subtrees.tree, sized, estimate
 
@@ -141,7 +161,7 @@ class _Trainer:
         found = np.array([cost[pruned.rows < size].sum(), gains[pruned.rows < 2 * size].sum()])
         return bool((found > cost.sum() * np.array(HELD_BACK_SHARES)).all())
 
-    def _later(self, sized: sizing.Sized) -> Later | None:
+    def _later(self, sized: sizing.Sized, learner: Learner) -> Later | None:
         """Random folds flatter a split on a date's position, which no later date can test."""
         tree, features = sized.tree, self._setup.table.features
         dates = [index for index, column in enumerate(features) if column.kind is Kind.DATE]
@@ -150,8 +170,12 @@ class _Trainer:
         column = max(used, key=lambda index: split_gains(tree)[tree.column == index].sum())
         if not (fold := self._store.latest(column)):
             return None
-        earlier = self._learn(fold.training).at(sized.complexity, sized.shrink)
+        earlier = learner(fold.training).at(sized.complexity, sized.shrink)
         return Later(features[column].name, *scores([(earlier, fold.parts[0])], self._setup))
+
+    def _on_search(self, share: float) -> None:
+        if self._progress:
+            self._progress(GREEDY_SHARE + (1 - GREEDY_SHARE) * share)
 
     def _learn(self, rows: Selection) -> Subtrees:
         end = self._done + (1 - self._done) / max(self._trees_to_come, 1)
@@ -160,7 +184,7 @@ class _Trainer:
 
         def on_search(rows_searched: int) -> None:
             if self._progress:
-                self._progress(self._done)
+                self._progress(self._done * (GREEDY_SHARE if self._searches else 1))
             self._done = min(self._done + pace * rows_searched, end)
 
         tree = grow(self._store.frontier(self._rules, rows), self._rules, on_search)

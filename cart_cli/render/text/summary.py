@@ -8,7 +8,7 @@ import numpy as np
 from cart_cli.data.schema import Column, Kind
 from cart_cli.model.fitted import Fitted
 from cart_cli.model.folds import LATEST_SHARE
-from cart_cli.model.record import Estimate, Later
+from cart_cli.model.record import Estimate, Later, Score, Search
 from cart_cli.model.settings import Settings
 from cart_cli.model.train import Training
 from cart_cli.phrases import Option
@@ -16,6 +16,7 @@ from cart_cli.render.estimate import (
     entity_column,
     estimate_subject,
     estimated_scores,
+    scored,
     standard_error,
     validation_method,
 )
@@ -33,6 +34,7 @@ SCREEN_LINES = 23  # a classic terminal, less the next prompt
 WIDEST = 100
 MOST_REASONS = 3
 LABEL_WIDTH = 12
+METHODS = {"teacher": "Grown with a teacher", "lookahead": "Grown with lookahead"}
 KIND_NAMES = {
     Kind.NUMBER: "Numbers",
     Kind.CATEGORY: "Categories",
@@ -64,6 +66,7 @@ def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
         "left_out": training.left_out,
         "binned": training.binned,
         "criterion": model.record.criterion,
+        "effort": settings.effort,
         "first": settings.first,
         "monotone": settings.monotone,
         "shrink": model.record.shrink,
@@ -77,6 +80,7 @@ def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
             "weighted": model.record.has_weights,
             **_scores(model, estimate),
             "later": later and _scores(model, later),
+            "search": estimate.search and _search(model, estimate.search),
             "group": roles.get("group"),
             "time": roles.get("time"),
         },
@@ -89,6 +93,11 @@ def _scores(model: Fitted, scored: Estimate | Later) -> dict[str, object]:
         "se": standard_error(model, scored.tree),
         "baseline": estimated_scores(model, scored.baseline),
     }
+
+
+def _search(model: Fitted, search: Search) -> dict[str, object]:
+    quick = {"leaves": search.quick_leaves, **estimated_scores(model, Score(search.quick_error))}
+    return {"method": search.method, "quick": quick}
 
 
 def summary_lines(training: Training, saved_as: str | None) -> list[Line]:
@@ -178,6 +187,8 @@ def _estimate_lines(model: Fitted) -> Iterator[Line]:
         (f", from {validation_method(model)}{weighted}", "dim"),
     ]
     yield from _score_lines(model, estimate)
+    if estimate.search:
+        yield from note(_gain(model, estimate.tree, estimate.search))
     if later := estimate.later:
         yield [
             (f"Estimate for later values of {visible(later.column)}", "bold"),
@@ -187,6 +198,18 @@ def _estimate_lines(model: Fitted) -> Iterator[Line]:
     if name := entity_column(model):
         option = Option("group", name).command_line
         yield from note(f"That is for the same values of {name}. For new ones: {option}")
+
+
+def _gain(model: Fitted, score: Score, search: Search) -> str:
+    if search.method == "greedy":
+        return "The search found no better tree than the quick one."
+    ours, quick = scored(model, score.squared_error), scored(model, search.quick_error)
+    change = ours / quick - 1 if quick else 0
+    return (
+        f"{METHODS[search.method]}: {NAMES[model.criterion.score]} {abs(change):.1%} "
+        f"{'above' if change > 0 else 'below'} that of the quick tree, "
+        f"which has {counted(search.quick_leaves, 'leaf', 'leaves')}."
+    )
 
 
 def _score_lines(model: Fitted, scored: Estimate | Later, brief: bool = False) -> Iterator[Line]:
