@@ -53,7 +53,8 @@ def size_exponent(error: Floats, leaves: Floats, n_rows: int, steepest: float) -
     # A faint signal could never pay the full price. On many rows it is real all the same.
     # And however many leaves the best tree needs, they cost no more than two thirds of its gain.
     growth = math.log((leaves[choose(error).complexity] + FREE_LEAVES) / (1 + FREE_LEAVES))
-    return float(min(steepest, max((1 - error.min()) / max(3, 1.5 * growth), 10 / n_rows)))
+    exponent = min(steepest, max((1 - error.min()) / max(3, 1.5 * growth), 10 / n_rows))
+    return float(exponent + 2 / n_rows)  # on few rows, a large tree can win by luck alone
 
 
 def with_size(error: Floats, leaves: Floats, exponent: float) -> Floats:
