@@ -15,6 +15,7 @@ from cart_cli.phrases import Option
 Hashes: TypeAlias = NDArray[np.uint64]
 
 LEAST_SHARE = 0.01  # of the rows, or of a class. Fewer repeats than this change no estimate
+FEW = 2  # and this many more may be chance on any table
 # The odds of a repeat must be this many times those of the same columns shuffled apart,
 OVER_SHUFFLED_COLUMNS = 3
 # and rows with equal features must share a target at this many times the odds of a shuffled target.
@@ -136,7 +137,7 @@ def _are_copies(dataset: Dataset, hashes: Hashes) -> bool:
     classes = y.astype(np.int64) if dataset.n_classes else np.zeros(n_rows, np.int64)
     sizes = np.bincount(classes)
     distinct = np.bincount(classes[np.unique(hashes, return_index=True)[1]])
-    if (sizes - distinct <= LEAST_SHARE * sizes).all():
+    if (sizes - distinct <= LEAST_SHARE * sizes + FEW).all():
         return False
 
     shuffle = np.argsort(scrambled(_told_apart(hashes), 0))

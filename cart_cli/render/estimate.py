@@ -8,8 +8,8 @@ from cart_cli.model.metrics import brier
 from cart_cli.model.record import Score
 from cart_cli.render.terminal import visible
 
-# A category with this many levels probably names things, such as shops, of which there are more.
-LEVELS_OF_AN_ENTITY = 20
+# A category with this many levels, of this many rows, probably names things, such as shops.
+LEVELS_OF_AN_ENTITY, ROWS_OF_AN_ENTITY = 20, 3
 
 
 def estimated_scores(model: Fitted, score: Score) -> dict[str, float]:
@@ -51,6 +51,7 @@ def entity_column(model: Fitted) -> str | None:
         for index, column in enumerate(model.features)
         if column.kind is Kind.CATEGORY
         and (n_levels := len(column.levels) + column.n_unlisted) >= LEVELS_OF_AN_ENTITY
+        and n_levels * ROWS_OF_AN_ENTITY <= model.tree.rows[0]
     ]
     return max(found)[2] if found and model.tree.n_leaves > 1 else None
 

@@ -10,7 +10,7 @@ import pytest
 SAVED = Path(__file__).parent / "saved"
 
 
-@pytest.mark.parametrize("name", ["format-1-classification", "format-1-regression"])
+@pytest.mark.parametrize("name", sorted(path.stem for path in SAVED.glob("*.pkl")))
 def test_a_saved_model_predicts_as_it_did(cart, samples, name):
     model, rows = SAVED / f"{name}.pkl", samples / "penguins.csv"
     expected = pd.read_csv(SAVED / f"{name}.csv")
