@@ -51,6 +51,8 @@ class Monitor:
         self._n_rows += n_rows
         features = self._source[tree.column[detours.node]]
         unlearned = detours.missing & ~tree.saw_missing[detours.node]
+        # A person's split lists only the levels that they named, and means all others by the rest.
+        unlisted = ~detours.missing & ~tree.forced[detours.node]
 
         def rows_of(steps: "np.ndarray") -> Ints:
             return np.flatnonzero(np.bincount(detours.row[steps]))
@@ -58,9 +60,7 @@ class Monitor:
         for feature in np.flatnonzero(np.bincount(features)).tolist():
             own, position = features == feature, model.inputs.index(feature)
             unplaced = own & unlearned & (detours.surrogate == NO_SURROGATE)
-            unseen = (
-                rows_of(own & ~detours.missing) if model.features[feature].levels else leaves[:0]
-            )
+            unseen = rows_of(own & unlisted) if model.features[feature].levels else leaves[:0]
             unseen = unseen[values[position][unseen] == UNSEEN]
             self._counts[feature].update(
                 blank=len(rows_of(own & unlearned)),

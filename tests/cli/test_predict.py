@@ -70,3 +70,9 @@ def test_no_file_is_harmed(cart, iris):
     for name in ("bad.csv", "model.pkl"):
         assert "is an input" in cart("predict", "model.pkl", "bad.csv", "-o", name, code=1).err
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_the_other_side_of_a_forced_level_is_no_surprise(cart, samples):
+    rows = samples / "penguins.csv"
+    cart("train", rows, "--target", "species", "--first", "island=Dream", "--max-depth", 1)
+    assert cart("predict", "model.pkl", rows).err == ""
