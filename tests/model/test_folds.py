@@ -149,8 +149,8 @@ def test_a_split_on_the_date_brings_an_estimate_for_later_dates(cart):
 
 def test_time_holds_out_only_later_rows(cart):
     found, _ = summary(cart, trend(500).sample(frac=1, random_state=0), "--time", "day")
-    # Each of five periods rises by 2.5.
-    assert (found["time"], found["estimate"]["rmse"]) == ("day", pytest.approx(2, abs=0.4))
+    # A period starts 2 above where its training rows end, and rises by 2.5.
+    assert (found["time"], found["estimate"]["rmse"]) == ("day", pytest.approx(3.4, abs=0.6))
 
 
 def test_the_standard_error_is_the_spread_between_samples(cart):

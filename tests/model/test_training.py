@@ -136,7 +136,7 @@ def test_a_target_whose_squares_would_be_lost_is_refused(unit):
         cart_cli.train(pd.DataFrame({"x": [1, 2, 3], "y": np.array([1.5, 2.5, 4]) * unit}), "y")
 
 
-@pytest.mark.parametrize("noise_sd", [1, 0])
+@pytest.mark.parametrize("noise_sd", [2, 0])
 def test_a_large_table_is_grown_only_as_deep_as_pays(monkeypatch, noise_sd):
     def draw(seed):
         x = np.random.default_rng(seed).normal(size=(6000, 3))

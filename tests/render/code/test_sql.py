@@ -4,6 +4,7 @@ import math
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from cart_cli.core.route import Router
@@ -57,7 +58,7 @@ def test_every_number_reads_back_exactly(target):
     model.save("model.pkl")
     x = [math.nextafter(t, to) for t in thresholds for to in (0, t)]
     found = target.run(types_of(model), [[value] for value in x])
-    leaves = Router(model.tree).leaves([x], len(x))
+    leaves = Router(model.tree).leaves([np.array(x)], len(x))
     assert [row["prediction"] for row in found] == model.tree.predicted[leaves, 0].tolist()
 
 
