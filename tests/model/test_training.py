@@ -141,7 +141,7 @@ def test_a_large_table_is_grown_only_as_deep_as_pays(monkeypatch, noise_sd):
     def draw(seed):
         x = np.random.default_rng(seed).normal(size=(6000, 3))
         return pd.DataFrame(
-            {"a": x[:, 0], "b": x[:, 1], "y": x[:, 0] * x[:, 1] + noise_sd * x[:, 2]}
+            {"a": x[:, 0], "b": x[:, 1], "y": x[:, 0] + np.sin(2 * x[:, 1]) + noise_sd * x[:, 2]}
         )
 
     old, new = draw(0), draw(1)
