@@ -31,6 +31,7 @@ STATISTIC = rf"{MEAN}|(?i:(?:median|min|minimum|max|maximum|count|sd|st\w*\.? ?d
 BOM = "\ufeff"  # that of a later file, after `cat`
 ROUNDING = 1e-3  # a sheet sums exact values and saves rounded ones
 FEWEST_SUMMED = 5  # by a row that does not say what it is
+LEAST_LONE_SUM = 100  # in one column only, a smaller one comes by chance where signs are mixed
 MOST_STATISTICS = 10
 MOST_SUSPECT_CELLS = 200_000  # in rows without a name. More are just data with blanks
 
@@ -77,6 +78,8 @@ class Sums:
         for n_decimals in range(3) if of_means else ():
             fits |= np.isclose(expected.round(n_decimals), own)
         n_fitting = np.logical_or.reduceat(tells & fits, self._columns, axis=1).sum(axis=1)
+        if not (is_named or of_means):
+            n_fitting *= (n_fitting > 1) | (tells & fits & (abs(own) >= LEAST_LONE_SUM)).any(axis=1)
         return n_fitting, np.logical_or.reduceat(tells, self._columns).sum(axis=0)
 
     def totals(self, is_enough: Flags, fewest_rows: int) -> Ints:

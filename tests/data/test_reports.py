@@ -165,3 +165,8 @@ def tarred():
 def test_another_format_is_called_by_its_name(read, file, name, content, cause):
     with pytest.raises(DataError, match=cause):
         read(file(content, name))
+
+
+def test_a_blank_row_stays_though_one_small_number_adds_up(read):
+    rows = "".join(f"r{i},{x},a\n" for i, x in enumerate([1.2, -0.7, 0.3, -1.5, 0.9, 0.2]))
+    assert len(read(f"{HEADER}{rows},0.4,b\nr9,2.2,b\n").joined().y) == 8
