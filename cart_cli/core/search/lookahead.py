@@ -16,17 +16,17 @@ from cart_cli.core.search.lessons import BINS, Lessons
 from cart_cli.core.split import Split, Splits
 
 PARTS = 48  # of the grid on which the trees below a candidate try their thresholds
-MOST_COLUMNS = 64  # that offer candidates: those with the best splits
-FEWEST_ROWS = 2_000  # in a sample
+FEWEST_ROWS = 1_500  # in a sample
 
 
 class Breadth(NamedTuple):
+    """How much to plan, and with how much care."""
+
+    n_leaves: int
+    n_root_columns: int  # that offer candidates for the root: those with the best splits
+    n_columns: int  # and for the other nodes
     n_each: int  # candidates from one column, besides its median
     work: int  # they are judged on a sample of the rows, with about this many cells for them all
-
-
-# A plan for the whole tree is worth more care than one for its top.
-WHOLE, TOP = Breadth(3, 12_000_000), Breadth(1, 2_000_000)
 
 
 class Planner:
@@ -34,20 +34,19 @@ class Planner:
         self,
         lessons: Lessons,
         rules: Rules,
-        n_leaves: int,
+        breadth: Breadth,
         random: np.random.Generator,
         engine: Engine,
         on_step: Callable[[], None],
     ) -> None:
         self._lessons, self._rules, self._random, self._on_step = lessons, rules, random, on_step
-        self._n_leaves, self._breadth = n_leaves, WHOLE if n_leaves == rules.max_leaves else TOP
+        self._breadth = breadth
         self._drafter = Drafter(lessons, random, engine)
         self._refitter = Refitter(lessons, rules.min_leaf, engine)
 
     def plan(self) -> Fork | None:
-        """A tree of at most `n_leaves`."""
         rows = np.arange(len(self._lessons.weights))
-        return self._refitter.refitted(self._plan(rows, self._n_leaves, 0), rows)
+        return self._refitter.refitted(self._plan(rows, self._breadth.n_leaves, 0), rows)
 
     def _plan(self, rows: Ints, n_leaves: int, depth: int) -> Fork | None:
         if n_leaves < 2 or depth >= self._rules.max_depth or not len(rows):
@@ -94,7 +93,10 @@ class Planner:
             return
         recipe = recipe._replace(max_leaves=min(n_leaves, self._breadth.n_each + 1))
         drafts = [self._draft(rows, recipe, column) for column in range(len(self._lessons.codes))]
-        for column in np.argsort([-draft.gain[0] for draft in drafts])[:MOST_COLUMNS].tolist():
+        n_columns = self._breadth.n_columns if depth else self._breadth.n_root_columns
+        for column in np.argsort([-draft.gain[0] for draft in drafts], kind="stable")[
+            :n_columns
+        ].tolist():
             yield from self._forks(drafts[column])
             codes = self._lessons.codes[column].take(rows)
             yield Fork(column, self._bins(column) < max(np.median(codes), codes.min() + 1))

@@ -13,22 +13,25 @@ from cart_cli.core.grow import Rules, grow
 from cart_cli.core.monotone import made_monotone
 from cart_cli.core.refit import refit
 from cart_cli.core.search.lessons import Lessons
-from cart_cli.core.search.lookahead import Planner
+from cart_cli.core.search.lookahead import Breadth, Planner
 from cart_cli.core.search.student import StudentFrontier
 from cart_cli.core.search.teacher import taught
 from cart_cli.core.shrink import EVENTLESS_STRENGTH, uphold_majorities
 from cart_cli.core.subtrees import Subtrees
 from cart_cli.core.tree import Tree
 
-# Lookahead plans a whole tree of up to this many leaves. Of a larger one it plans the top: without
-# a teacher, only enough for two columns that matter together and not alone.
-MOST_PLANNED, TAUGHT_TOP, UNTAUGHT_TOP = 16, 8, 4
+NO_PLAN = Breadth(0, 0, 0, 0, 0)
+WHOLE_TREE = Breadth(n_leaves=16, n_root_columns=64, n_columns=16, n_each=3, work=8_000_000)
+# Of a larger tree only the top is planned. With no teacher that is just enough for two columns
+# that matter together and not alone.
+TAUGHT_TOP = Breadth(n_leaves=8, n_root_columns=6, n_columns=4, n_each=1, work=500_000)
+UNTAUGHT_TOP = Breadth(n_leaves=4, n_root_columns=64, n_columns=2, n_each=1, work=500_000)
 
 
 class Method(NamedTuple):
     name: str
     has_teacher: bool
-    n_planned: int  # leaves at the top of the tree that lookahead finds. The rest are greedy
+    breadth: Breadth  # of the lookahead that plans the top of the tree. The rest is greedy
 
     def grow(
         self,
@@ -43,7 +46,7 @@ class Method(NamedTuple):
         random, lessons = np.random.default_rng(seed), Lessons.of(dataset, rules.first, engine)
         if self.has_teacher:
             lessons = taught(lessons, random, engine, on_step)
-        plan = Planner(lessons, rules, self.n_planned, random, engine, on_step).plan()
+        plan = Planner(lessons, rules, self.breadth, random, engine, on_step).plan()
         student = grow(StudentFrontier(lessons, plan, rules, engine), rules, lambda _: on_step())
         tree = refit(student, dataset, rules.criterion)
         if self.has_teacher:
@@ -54,12 +57,12 @@ class Method(NamedTuple):
 def methods_for(rules: Rules) -> list[Method]:
     """Lookahead knows nothing of monotone columns, so with those there is only the teacher."""
     if rules.directions:
-        return [Method("teacher", True, 0)]
-    whole = rules.max_leaves if (rules.max_leaves or 0) <= MOST_PLANNED else None
-    return [
-        Method("teacher", True, whole or TAUGHT_TOP),
-        Method("lookahead", False, whole or UNTAUGHT_TOP),
-    ]
+        return [Method("teacher", True, NO_PLAN)]
+    plans = TAUGHT_TOP, UNTAUGHT_TOP
+    if rules.max_leaves and rules.max_leaves <= WHOLE_TREE.n_leaves:
+        whole = WHOLE_TREE._replace(n_leaves=rules.max_leaves)
+        plans = whole, whole
+    return [Method("teacher", True, plans[0]), Method("lookahead", False, plans[1])]
 
 
 class TaughtSubtrees(Subtrees):
