@@ -12,7 +12,7 @@ import numpy as np
 
 from cart_cli.arrays import Floats
 from cart_cli.core.fast.engine import Engine
-from cart_cli.core.search.methods import Method, methods_for
+from cart_cli.core.search.methods import Method, is_small, methods_for
 from cart_cli.core.subtrees import COMPLEXITIES, Subtrees, Tally
 from cart_cli.model import sizing
 from cart_cli.model.choose import (
@@ -28,14 +28,18 @@ from cart_cli.model.setup import Setup
 from cart_cli.model.store import Selection, Store
 from cart_cli.model.validate import Learner, Trial, run_trials
 
-# A taught tree goes on gaining a little from every leaf. Its leaves cost this much more, so that
+# A taught tree goes on gaining a little from every leaf. Its leaves cost more than usual, so that
 # on average it ends up about as large as the greedy one.
-TAUGHT_SIZE_EXPONENT = 0.072
+TAUGHT_SIZE_EXPONENT = 0.12
+# A few taught leaves hardly overfit, so where there is a clear gain, validation must show that
+# they do harm before they are cut.
+SMALL_SIZE_EXPONENT, CLEAR_GAIN = -0.08, 0.1
 # A tree is grown to this many times the greedy one's final leaves, and this many more.
 ROOM, SPARE_LEAVES = 2, 48
-# On few rows validation is a poor judge, and the teacher is usually the best. So its error counts
-# for less, by the share that this many rows are of them all.
-HEAD_START_ROWS, MOST_HEAD_START = 15, 0.1
+# With few rows or few errors validation is a poor judge, and the teacher is usually the best. So
+# it is spared the root's loss on this many rows, but no more than this share of its own error.
+# Among small trees it is the best more often still.
+HEAD_START, SMALL_HEAD_START = (10, 0.15), (30, 0.5)
 TEACHER_TIME = 4  # that a tree takes with a teacher, if one without takes 1
 
 
@@ -58,6 +62,8 @@ def race(
     judge = partial(_best, field, [_sizes(each.subtrees) for each in field])
     every = range(len(greedy.trials))
     winner = judge(every)
+    if winner.sized.tree.n_leaves == greedy.sized.tree.n_leaves == 1:
+        winner = greedy
     tested = winner.sized.tested
     if winner.sized.tree.n_leaves > 1:
         tested = [judge([i for i in every if i != own] or every).sized.tested[own] for own in every]
@@ -70,15 +76,23 @@ def race(
 def _best(field: Sequence[Contender], sizes: Sequence[Floats], trials: Sequence[int]) -> Contender:
     """By these trials alone: each at its own best size, and all at one price for a leaf."""
     n_rows, errors, leaves, exponents = int(field[0].subtrees.tree.rows[0]), [], [], []
+    rows_spared, most_spared = SMALL_HEAD_START if is_small(field[0].plan.rules) else HEAD_START
     for each, own_sizes in zip(field, sizes, strict=True):
         losses = [each.trials[i].losses for i in trials]
         choice = choose(scores_with_size(losses, own_sizes, n_rows, each.plan.size_exponent))
         error = smoothed_errors(losses)
-        head_start = min(HEAD_START_ROWS / n_rows, MOST_HEAD_START) * (each.method == "teacher")
-        errors.append(error[choice] * (1 - head_start))
+        head_start = min(rows_spared / n_rows, most_spared * error[choice])
+        errors.append(error[choice] - head_start * (each.method == "teacher"))
         leaves.append(own_sizes[choice.complexity])
         exponents.append(size_exponent(error, own_sizes, n_rows, SIZE_EXPONENT))
     return field[int(with_size(np.array(errors), np.array(leaves), max(exponents)).argmin())]
+
+
+def _taught_size_exponent(plan: Plan, trials: Sequence[Trial]) -> float:
+    if not plan.rules.max_leaves:
+        return TAUGHT_SIZE_EXPONENT
+    gain = 1 - smoothed_errors([trial.losses for trial in trials]).min()
+    return SMALL_SIZE_EXPONENT if is_small(plan.rules) and gain > CLEAR_GAIN else SIZE_EXPONENT
 
 
 def _sizes(subtrees: Subtrees) -> Floats:
@@ -120,9 +134,9 @@ class _Nursery:
 
     def _contender(self, method: Method, grown: dict[tuple[Method, int], Subtrees]) -> Contender:
         plan, setup, subtrees = self._plan, self._setup, grown[method, id(None)]
-        if method.has_teacher and not plan.rules.max_leaves:
-            plan = replace(plan, size_exponent=TAUGHT_SIZE_EXPONENT)
         trials = run_trials(lambda rows: grown[method, id(rows)], self._folds, plan, setup.price)
+        if method.has_teacher:
+            plan = replace(plan, size_exponent=_taught_size_exponent(plan, trials))
         sized = sizing.size(subtrees, plan, trials, setup.outline.mean_exposure)
         return Contender(method.name, partial(self._learn, method), plan, subtrees, trials, sized)
 

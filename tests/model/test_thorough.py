@@ -9,7 +9,7 @@ import pytest
 
 import cart_cli
 from cart_cli.core.search import made_up
-from cart_cli.core.search.methods import TAUGHT_TOP, Method
+from cart_cli.core.search.methods import FAR, TAUGHT_TOP, Method
 from cart_cli.core.tree import LEAF
 from cart_cli.errors import OptionError
 from cart_cli.model import thorough as racing
@@ -21,7 +21,7 @@ def few_made_up_rows(monkeypatch):
 
 
 @pytest.fixture(
-    params=[Method("teacher", True, TAUGHT_TOP), Method("lookahead", False, TAUGHT_TOP)],
+    params=[Method("teacher", FAR, TAUGHT_TOP), Method("lookahead", None, TAUGHT_TOP)],
     ids=lambda method: method.name,
 )
 def method(request, monkeypatch):
