@@ -39,7 +39,7 @@ ROOM, SPARE_LEAVES = 2, 48
 # With few rows or few errors validation is a poor judge, and the teacher is usually the best. So
 # it is spared the root's loss on this many rows, but no more than this share of its own error.
 # Among small trees it is the best more often still.
-HEAD_START, SMALL_HEAD_START = (10, 0.15), (30, 0.5)
+HEAD_START, SMALL_HEAD_START = (10, 0.15), (60, 0.5)
 TEACHER_TIME = 4  # that a tree takes with a teacher, if one without takes 1
 
 
@@ -58,7 +58,7 @@ def race(
     greedy: Contender, store: Store, setup: Setup, progress: Callable[[float], None]
 ) -> Contender:
     """The winner. For its estimate, each fold tests the method that the other folds would pick."""
-    field = [greedy, *_Nursery(greedy, store, setup, progress).contenders()]
+    field = [greedy, *_Challengers(greedy, store, setup, progress).contenders()]
     judge = partial(_best, field, [_sizes(each.subtrees) for each in field])
     every = range(len(greedy.trials))
     winner = judge(every)
@@ -99,7 +99,7 @@ def _sizes(subtrees: Subtrees) -> Floats:
     return subtrees.losses(Tally.of_training(subtrees.tree), np.zeros(1), COMPLEXITIES).leaves
 
 
-class _Nursery:
+class _Challengers:
     """Grows each method's trees, several at once."""
 
     def __init__(
