@@ -16,7 +16,6 @@ from tests.core.oracle import frame_of, random_table
 TRAIN_COMPILED = """
 import sys, cart_cli
 from cart_cli.core.fast.engine import Engine
-Engine.warm_up()
 Engine.for_work = lambda work, threads: Engine(compiled=True)
 cart_cli.train(sys.argv[1], "species").save(sys.argv[2])
 """
@@ -71,15 +70,3 @@ def test_iris_never_loads_numba(samples):
     program = "import sys, cart_cli; cart_cli.train(sys.argv[1], 'Species')\n"
     program += "print('numba' in sys.modules)"
     assert python("-c", program, samples / "iris.csv").stdout == "False\n"
-
-
-def test_warming_up_loads_numba_and_leaves_a_small_job_plain():
-    program = """
-import sys, threading
-from cart_cli.core.fast.engine import Engine
-Engine.warm_up()
-for thread in threading.enumerate()[1:]:
-    thread.join()
-print("numba" in sys.modules, Engine.for_work(1, threads=2).threads)
-"""
-    assert python("-c", program).stdout == "True 1\n"

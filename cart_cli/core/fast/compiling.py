@@ -36,15 +36,6 @@ def is_loaded() -> bool:
     return any(result is not None for result in list(_results.values()))
 
 
-def warm_up() -> None:
-    """Does the slow part of loading, the imports. A failure is left for `compiled` to report."""
-    with _lock, suppress(Exception):
-        _context()
-        for name in cache.names():
-            if content := cache.read(name):
-                pickle.loads(content)  # imports the parts of numba that this kernel refers to
-
-
 def compiled(function: Kernel, arguments: tuple[Any, ...]) -> Kernel | None:
     """The kernel as machine code for arguments of these types, or None if there can be none."""
     key = (function, _kinds(arguments))
@@ -107,7 +98,7 @@ def _compile(function: Kernel, types: tuple[Any, ...]) -> Any:
     import numba
     from numba.extending import register_jitable
 
-    _say("Compiling the tree builder for this machine: up to about 10 seconds, once.")
+    _say("Compiling the tree builder for this machine: about half a minute at most, once.")
     for helper in KERNELS:
         if helper not in _registered:
             register_jitable(

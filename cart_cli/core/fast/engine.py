@@ -3,7 +3,6 @@
 import itertools
 import math
 import os
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -43,12 +42,6 @@ class Engine:
         # The estimate of the work is far too low for a very deep tree.
         engine._patience_ends = time.monotonic() + PATIENCE_SECONDS
         return engine
-
-    @staticmethod
-    def warm_up() -> None:
-        """Starts loading numba on another thread, for a caller who knows that much work is near."""
-        # Not a daemon: a process that ends while a thread is inside LLVM can crash.
-        threading.Thread(target=compiling.warm_up).start()
 
     @property
     def threads(self) -> int:
