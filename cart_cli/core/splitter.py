@@ -6,7 +6,7 @@ import numpy as np
 
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.criteria import NO_GAIN, Node, beats, gain
-from cart_cli.core.fast.kernel import allocating_kernel, kernel
+from cart_cli.core.fast.kernel import kernel
 from cart_cli.core.guard import credited, single_price, subset_price
 from cart_cli.core.monotone import FREE, limited_gain
 
@@ -250,6 +250,15 @@ def _move(
     return rows + sign * groups.rows[group], weight + sign * groups.weight[group]
 
 
-@allocating_kernel
+@kernel
 def sort_in_place(words: Ints) -> None:
-    np.asarray(words).sort()
+    """Shell's sort. With numba's own, loading the compiled code would take twice as long."""
+    gap = len(words)
+    while gap > 1:
+        gap = gap * 3 // 8 | 1
+        for start in range(gap, len(words)):
+            word, at = words[start], start
+            while at >= gap and words[at - gap] > word:
+                words[at] = words[at - gap]
+                at -= gap
+            words[at] = word

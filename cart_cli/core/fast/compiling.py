@@ -18,13 +18,15 @@ from typing import Any
 import numpy as np
 
 from cart_cli.core.fast import cache
-from cart_cli.core.fast.kernel import ALLOCATING, KERNELS
+from cart_cli.core.fast.kernel import KERNELS
 from cart_cli.notices import notify
 
 Kernel = Callable[..., Any]
 
 # Kernels are compiled one by one as a job reaches them, and one notice speaks for them all.
 NOTICE_HOLDS_SECONDS = 60
+# Kernels make no arrays, and so are spared the cost of reference counts.
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 _lock = threading.Lock()
 _registered: set[Kernel] = set()
@@ -99,16 +101,10 @@ def _compile(function: Kernel, types: tuple[Any, ...]) -> Any:
     from numba.extending import register_jitable
 
     _say("Compiling the tree builder for this machine: about half a minute at most, once.")
-    for helper in KERNELS:
-        if helper not in _registered:
-            register_jitable(
-                _nrt=helper in ALLOCATING,
-                error_model="numpy",
-                no_cfunc_wrapper=True,
-                forceinline=helper not in ALLOCATING,
-            )(helper)
-            _registered.add(helper)
-    entry = numba.njit(nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function)
+    for helper in set(KERNELS) - _registered:
+        register_jitable(forceinline=True, **OPTIONS)(helper)
+        _registered.add(helper)
+    entry = numba.njit(nogil=True, **OPTIONS)(function)
     entry.compile(types)
     return entry.overloads[types]
 

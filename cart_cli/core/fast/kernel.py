@@ -1,7 +1,7 @@
 """Marks the functions that run as they stand for small jobs and compiled for large ones.
 
 A kernel must give the same bits either way. So it uses only int64, float64 and bool, flat arrays,
-named tuples, `math` and plain loops, and it never divides by zero.
+named tuples, `math` and plain loops, and it never divides by zero or makes an array.
 """
 
 from collections.abc import Callable
@@ -10,15 +10,8 @@ from typing import Any, TypeVar
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 KERNELS: list[Callable[..., Any]] = []
-ALLOCATING: list[Callable[..., Any]] = []
 
 
 def kernel(function: Function) -> Function:
     KERNELS.append(function)
     return function
-
-
-def allocating_kernel(function: Function) -> Function:
-    """A kernel that may make arrays. The others are spared the cost of reference counts."""
-    ALLOCATING.append(function)
-    return kernel(function)
