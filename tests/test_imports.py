@@ -18,7 +18,7 @@ LAYERS = [
     ["render", "cluster"],
     ["model"],
     ["data", "core"],
-    ["arrays", "atomic", "errors", "notices"],
+    ["allocator", "arrays", "atomic", "errors", "notices"],
     ["phrases"],
 ]
 MAY_IMPORT = {

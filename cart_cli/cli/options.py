@@ -112,6 +112,9 @@ def open_model(path: str) -> "Model":
 
 def data_source(paths: Sequence[str], *others: str | None) -> Sequence[str]:
     """The files to read, or else standard input. `others` are the command's other inputs."""
+    from cart_cli.allocator import reuse_freed_memory
+
+    reuse_freed_memory()
     paths = paths or ("-",)
     n_piped = [*paths, *others].count("-")
     if n_piped > 1:

@@ -16,7 +16,7 @@ from cart_cli.core.refit import Moments
 from cart_cli.core.route import ROWS_AT_ONCE, Sides
 from cart_cli.core.split import Splits
 from cart_cli.data.convert import Partition
-from cart_cli.model.copies import group_hashes, row_hashes, scrambled
+from cart_cli.model.copies import draws, group_hashes, row_hashes, scrambled
 from cart_cli.model.folds import BUCKETS, deal, held_out_part
 from cart_cli.model.outline import filled
 from cart_cli.model.prepare import Preparation
@@ -131,8 +131,8 @@ def merged_by(*parts: Sums, rule: Callable[..., Sums]) -> Sums:
 
 
 def thinned(dataset: Dataset, share: float) -> Dataset:
-    draws = scrambled(np.arange(len(dataset.y), dtype=np.uint64), 0) / 2.0**64
-    return joined(dataset.take(np.flatnonzero(draws < share)))
+    is_drawn = draws(np.arange(len(dataset.y), dtype=np.uint64)) < share
+    return joined(dataset.take(np.flatnonzero(is_drawn)))
 
 
 def parts_in(shard: Shard) -> Ints:

@@ -8,7 +8,7 @@ from cart_cli.core.dataset import Dataset, joined
 from cart_cli.core.fast.binning import Bins, Sketch
 from cart_cli.data.convert import Partition
 from cart_cli.data.training_table import TrainingTable
-from cart_cli.model.copies import feature_hashes, scrambled
+from cart_cli.model.copies import draws, feature_hashes
 from cart_cli.model.outline import Outline, empty_dataset, filled
 from cart_cli.model.prepare import Preparation
 from cart_cli.model.settings import Settings
@@ -45,7 +45,7 @@ def examine(
 ) -> Findings:
     dataset = filled(empty, *rows)
     sketches = [Sketch.of(column, n_bins) for column in preparation.apply(dataset).values]
-    drawn = np.flatnonzero(scrambled(feature_hashes(dataset), 0) / 2.0**64 < share)
+    drawn = np.flatnonzero(draws(feature_hashes(dataset)) < share)
     most = int(4 * share * len(dataset.y)) + 100  # a few kinds of row can fill a table
     return Findings(Outline.of(dataset), sketches, joined(dataset.take(drawn[:most])))
 

@@ -10,6 +10,7 @@ from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.best_first import BestFirst
 from cart_cli.core.criteria import TIE, Criterion
 from cart_cli.core.monotone import directions_of, limits_below
+from cart_cli.core.prune import most_gains
 from cart_cli.core.split import LEAF, Split, Splits
 from cart_cli.core.tree import Summary, Tree
 
@@ -23,15 +24,18 @@ class Rules(NamedTuple):
     min_split: int = 2
     min_gain: float = 0.0
     min_impurity: float = 0.0
+    min_complexity: float = 0.0  # no node is split that pruning at this would make a leaf again
     first: Split | None = None  # the root's, if a person chose it. No other rule can stop it
     directions: tuple[int, ...] = ()  # of each column, if any is monotone
     limits: tuple[float, float] = (-math.inf, math.inf)  # the root's, in that case
 
-    def may_split(self, nodes: Summary, depth: int) -> Flags:
+    def may_split(self, nodes: Summary, root: Summary, depth: int) -> Flags:
         if self.first and not depth:
             return np.array([True])
         mixed = (nodes.impurity > 0) & (nodes.impurity * (1 + TIE) >= self.min_impurity)
         large = nodes.rows >= max(self.min_split, 2 * self.min_leaf)
+        if self.min_complexity:
+            large &= most_gains(nodes, root, self.guarded) >= self.min_complexity
         return mixed & large & (depth < min(self.max_depth, (self.max_leaves or math.inf) - 1))
 
     def likely_depth(self, n_rows: int) -> float:
@@ -62,7 +66,7 @@ def grow(
     divided: list[tuple[Ints, Splits]] = []
     best_first = BestFirst(rules.max_leaves, summaries[0])
     limits = np.array([rules.limits] if rules.directions else [])
-    while len(nodes := np.flatnonzero(rules.may_split(summaries[-1], len(divided)))):
+    while len(nodes := np.flatnonzero(rules.may_split(summaries[-1], summaries[0], len(divided)))):
         rows, weight, impurity, observed = summaries[-1]
         on_search(int(rows[nodes].sum()))
         if rules.first and not divided:

@@ -7,7 +7,7 @@ from cart_cli.core.criteria import TIE, Criterion
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.kernel import kernel
 from cart_cli.core.shrink import trust
-from cart_cli.core.tree import LEAF, Tree
+from cart_cli.core.tree import LEAF, Summary, Tree
 
 HALF_TRUSTED_ROWS = 50
 _NONE = -1
@@ -39,10 +39,25 @@ def guarded_gains(tree: Tree, criterion: Criterion) -> Floats:
     return gains
 
 
+def most_gains(nodes: Summary, root: Summary, guarded: bool) -> Floats:
+    """What all the splits from a node down could gain at best, by `split_gains` or
+    `guarded_gains`. At any higher complexity the node is a leaf."""
+    own, whole = (
+        each.weight * (_mean_losses(each.impurity, each.observed) if guarded else each.impurity)
+        for each in (nodes, root)
+    )
+    trusted = trust(nodes.rows / 2, nodes.rows / 2, HALF_TRUSTED_ROWS) if guarded else 1
+    gains: Floats = own / (whole[0] or 1) * trusted
+    return gains
+
+
 def root_loss(tree: Tree) -> float:
-    """The mean loss of the training rows with no splits: for classes, the Brier score."""
-    root = tree.observed[0]
-    return float(tree.impurity[0] if len(root) == 1 else (root * (1 - root)).sum())
+    return float(_mean_losses(tree.impurity[:1], tree.observed[:1])[0])
+
+
+def _mean_losses(impurity: Floats, observed: Floats) -> Floats:
+    """Of the training rows of nodes that are not split: for classes, the Brier score."""
+    return impurity if observed.shape[1] == 1 else (observed * (1 - observed)).sum(axis=1)
 
 
 def collapse_values(tree: Tree, gains: Floats, engine: Engine) -> Floats:

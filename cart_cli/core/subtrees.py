@@ -63,6 +63,10 @@ class Losses(NamedTuple):
     weight: float  # that a mean is taken over
     cost: Floats  # by the user's own prices; 0 without any
 
+    def first(self, n: int) -> "Losses":
+        """For only so many of the complexities."""
+        return Losses(self.loss[:, :n], self.leaves[:n], self.weight, self.cost[:, :n])
+
 
 # For some nodes, the mean cost of a row: from their rows' class shares, and their predictions.
 Price = Callable[[Floats, Floats], Floats]
@@ -108,6 +112,9 @@ class Subtrees:
         start = end[tree.parents()]
         start[0] = 0
         nodes = np.flatnonzero(start < end)
+        # Nodes that even the lowest complexity cuts away are spared their predictions.
+        largest = prune(tree, self.collapse, complexities[-1]) if complexities[-1] else tree
+        places = np.flatnonzero((start < end)[start < size]) if complexities[-1] else nodes
         start, end, weight = start[nodes], end[nodes], weight[nodes]
         # Rows lose what their mean would, and a rest that no prediction changes.
         means = root + sums[nodes] / np.where(weight, weight, 1)[:, None]
@@ -121,13 +128,13 @@ class Subtrees:
 
         def score(part: slice) -> None:
             for i in range(part.start, part.stop):
-                predicted = self._predict(tree, strengths[i])[nodes]
+                predicted = self._predict(largest, strengths[i])[places]
                 change = self._criterion.loss(means, predicted).sum(axis=1) - at_root
                 loss[i] = (tally.loss + over_stretches(weight * change)).clip(0)
                 if price:
                     cost[i] = over_stretches(weight * price(means, predicted)).clip(0)
 
-        self._engine.share(score, np.full(len(strengths), tree.observed.size))
+        self._engine.share(score, np.full(len(strengths), largest.observed.size))
         return Losses(loss, over_stretches(np.ones(len(nodes))), tally.cases, cost)
 
 

@@ -1,12 +1,11 @@
 """Some rows of a table as cells, which still know where they came from."""
 
-import ctypes
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from cart_cli.allocator import release_freed_memory
 from cart_cli.arrays import Flags, Ints
 from cart_cli.data.cells.forms import Cells, concatenated
 from cart_cli.data.cells.styles import Styles
@@ -48,7 +47,7 @@ class Block:
         for at in list(blocks[0].cells):
             cells[at] = run.submit(concatenated, parts=[block.cells.pop(at) for block in blocks])
             if (n_freed := n_freed + len(lines)) >= MANY_CELLS:
-                _release_memory()
+                release_freed_memory()
                 n_freed = 0
         return Block(blocks[0].origin, lines, {at: run.result(each) for at, each in cells.items()})
 
@@ -71,9 +70,3 @@ class Block:
         error = PlacedError(where, *problem)
         error.line = line
         return error
-
-
-def _release_memory() -> None:
-    """glibc keeps what small arrays have freed, though the large ones that follow cannot use it."""
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
-        libc.malloc_trim(0)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cart_cli.arrays import Floats
-from cart_cli.core.subtrees import COMPLEXITIES, Losses
+from cart_cli.core.subtrees import Losses
 
 STRENGTHS = np.array([0.0, 1, 2, 4, 8, 16, 32, 64, 128, 256])
 
@@ -25,7 +25,7 @@ SMOOTHING = 3
 
 class Choice(NamedTuple):
     strength: int  # an index into the strengths that were tried
-    complexity: int  # and one into COMPLEXITIES
+    complexity: int  # and one into the complexities
 
 
 def scores_with_size(
@@ -43,7 +43,7 @@ def smoothed_errors(trials: Sequence[Losses]) -> Floats:
     error = loss / (loss[0, 0] or 1)
     if (cost := np.sum([trial.cost for trial in trials], axis=0))[0, 0] > 0:
         error *= (cost / cost[0, 0]) ** COST_EXPONENT
-    places = np.arange(len(COMPLEXITIES))
+    places = np.arange(error.shape[1])
     nearness = np.exp(-0.5 * ((places[:, None] - places) / SMOOTHING) ** 2)
     smoothed: Floats = (error[:, None, :] * nearness).sum(axis=2) / nearness.sum(axis=1)
     return smoothed

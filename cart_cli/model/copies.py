@@ -51,8 +51,7 @@ class Identities:
 
     @property
     def draws(self) -> Floats:
-        """For each row, a number from 0 to 1."""
-        return scrambled(self._apart, 0) / 2.0**64
+        return draws(self._apart)
 
     def merged(self) -> tuple[Dataset, "Identities"]:
         """One row for each set of copies, with the weight of them all."""
@@ -106,6 +105,11 @@ def scrambled(hashes: Hashes, seed: int) -> Hashes:
         stirred *= _MULTIPLIER
     stirred ^= stirred >> 32
     return stirred
+
+
+def draws(hashes: Hashes) -> Floats:
+    """For each, a number from 0 to 1."""
+    return scrambled(hashes, 0) / 2.0**64
 
 
 def feature_hashes(dataset: Dataset) -> Hashes:

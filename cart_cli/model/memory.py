@@ -3,7 +3,6 @@
 import copy
 import itertools
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +12,8 @@ from cart_cli.arrays import Flags, Ints
 from cart_cli.core.dataset import Dataset, joined
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.frontier import SortedFrontier
-from cart_cli.core.fast.sorting import entries_of, sorted_entries
+from cart_cli.core.fast.partition import entries_of
+from cart_cli.core.fast.sorting import sorted_entries
 from cart_cli.core.grow import Rules
 from cart_cli.core.tree import Tree
 from cart_cli.data.executor import InProcess
@@ -109,9 +109,7 @@ class MemoryStore:
         self.dataset = prepared(dataset)
         if first:
             split, plan = first.as_split(self.dataset, plan.rules.criterion), self.setup.plan
-            self.setup = self.setup._replace(
-                plan=replace(plan, rules=plan.rules._replace(first=split))
-            )
+            self.setup = self.setup._replace(plan=plan.growing(first=split))
         self._entries: Ints | None = None
         self.rows = SomeRows(self.dataset)
         self.with_copies = None if dataset is given else SomeRows(prepared(given))
@@ -154,8 +152,8 @@ class MemoryStore:
             return Folds([])
         if validation is not None:
             places = folds.deal(validation, Identities(validation, True).units, plan.settings.seed)
-            parts = self._as_folds(folds.random_folds(places, plan.n_folds), places, validation)
-            return Folds([Fold(None, [fold.parts[0] for fold in parts])])
+            parts = (rows for _, rows in folds.random_folds(places, plan.n_folds))
+            return Folds([Fold(None, _sets(validation, places, parts))])
         if "time" in roles:
             return self._forward_folds()
         if self._places.max() == 0:
@@ -166,11 +164,9 @@ class MemoryStore:
 
     def _one_fold(self) -> Folds:
         parts = folds.held_out_part(self._places)
-        rows = [(parts < 0, parts == part) for part in range(folds.HELD_OUT_PARTS)]
-        each = self._as_folds(rows, self._places)
-        return Folds(
-            [Fold(each[0].training, [fold.parts[0] for fold in each])], 1 / folds.HELD_OUT_ONE_IN
-        )
+        each = (parts == part for part in range(folds.HELD_OUT_PARTS))
+        held_out = _sets(self.dataset, self._places, each)
+        return Folds([Fold(np.flatnonzero(parts < 0), held_out)], 1 / folds.HELD_OUT_ONE_IN)
 
     def _forward_folds(self) -> Folds:
         times, n_folds = self.dataset.roles["time"], self.setup.plan.n_folds
@@ -187,12 +183,12 @@ class MemoryStore:
     def _places(self) -> Ints:
         return folds.deal(self.dataset, self._identities.units, self.setup.plan.settings.seed)
 
-    def _as_folds(
-        self, pairs: Iterable[tuple[Flags, Flags]], buckets: Ints, dataset: Dataset | None = None
-    ) -> list[Fold]:
-        dataset = dataset or self.dataset
-        dataset = dataset._replace(roles={**dataset.roles, "bucket": buckets % folds.BUCKETS / 1})
-        return [
-            Fold(np.flatnonzero(training), [SomeRows(dataset, np.flatnonzero(held_out))])
-            for training, held_out in pairs
-        ]
+    def _as_folds(self, pairs: Iterable[tuple[Flags, Flags]], buckets: Ints) -> list[Fold]:
+        training, held_out = zip(*pairs, strict=True)
+        sets = zip(training, _sets(self.dataset, buckets, held_out), strict=True)
+        return [Fold(np.flatnonzero(rows), [part]) for rows, part in sets]
+
+
+def _sets(dataset: Dataset, buckets: Ints, held_out: Iterable[Flags]) -> list[SomeRows]:
+    dataset = dataset._replace(roles={**dataset.roles, "bucket": buckets % folds.BUCKETS / 1})
+    return [SomeRows(dataset, np.flatnonzero(rows)) for rows in held_out]

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from cart_cli.arrays import Floats
 from cart_cli.core.criteria import CRITERIA, usual_criterion
 from cart_cli.core.grow import Rules
+from cart_cli.core.subtrees import COMPLEXITIES
 from cart_cli.errors import OptionError
 from cart_cli.model.choose import SIZE_EXPONENT, STRENGTHS
 from cart_cli.model.settings import Settings
@@ -19,11 +21,7 @@ SURROGATES = 3
 MOST_THOROUGH_CLASSES = 100  # a teacher gives every row a share of each
 # On this many rows three folds choose as well, in three fifths of the time.
 MANY_ROWS, FOLDS_FOR_MANY_ROWS = 30_000, 3
-# On this many, one fold does, and a whole tree would be mostly what pruning cuts. So a node is at
-# first split only if it has one in so many of the rows.
-LARGE_ROWS, SPLIT_ONE_IN = 100_000, (1_000, 10_000)
-CLASSES_LIKE_A_ROW = 8  # a tree's statistics grow with its classes as they do with its rows
-MOST_CLASS_SHARES = 3_000_000  # about, in the leaves of one tree
+LARGE_ROWS = 100_000  # and on this many, one does
 
 
 @dataclass(frozen=True)
@@ -76,6 +74,11 @@ class Plan:
         return np.array([self.settings.shrink or 0], np.float64)
 
     @property
+    def complexities(self) -> Floats:
+        """Those to choose from."""
+        return COMPLEXITIES[self.rules.min_complexity <= COMPLEXITIES]
+
+    @property
     def n_surrogates(self) -> int:
         asked = self.settings.surrogates
         return SURROGATES * (self.settings.prune == "auto") if asked is None else asked
@@ -99,16 +102,8 @@ class Plan:
             jobs=None,
         )
 
-    def rules_to_try(self, n_rows: int, n_classes: int, finest: int = 2) -> list[Rules]:
-        """Ever looser limits, down to the user's own or to nodes of `finest` rows."""
-        rules, bulk = self.rules, n_classes / CLASSES_LIKE_A_ROW
-        is_limited = {"max_depth", "min_leaf", "min_split"} & set(self.settings.changed())
-        if is_limited or not self.chooses or n_rows * max(bulk, 1) < LARGE_ROWS:
-            return [rules]
-        if bulk > 1:
-            finest = max(finest, n_rows * n_classes // MOST_CLASS_SHARES)
-        sizes = {max(n_rows // parts, finest) for parts in SPLIT_ONE_IN if n_rows >= 4 * parts}
-        return [rules._replace(min_split=size) for size in sorted({*sizes, finest}, reverse=True)]
+    def growing(self, **rules: Any) -> "Plan":
+        return replace(self, rules=self.rules._replace(**rules))
 
     def options(self, complexity: float, strength: float) -> str:
         """What to add to the same command to get this subtree without validation."""

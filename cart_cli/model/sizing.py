@@ -26,6 +26,7 @@ class Sized(NamedTuple):
     steps: tuple[PruningStep, ...]
     tested: Sequence[tuple[Tree, RowSet]]  # held-out rows, and the tree that stands in for it
     settled: Settings
+    leaves: Floats = np.zeros(0)  # at each of the complexities, if validation chose among them
 
 
 def size(subtrees: Subtrees, plan: Plan, trials: Sequence[Trial], mean_exposure: float) -> Sized:
@@ -49,14 +50,14 @@ def _by_validation(
     subtrees: Subtrees, plan: Plan, trials: Sequence[Trial], own_rows: Tally
 ) -> Sized:
     n_rows, losses = int(subtrees.tree.rows[0]), [trial.losses for trial in trials]
-    training = subtrees.losses(own_rows, plan.strengths, COMPLEXITIES)
+    training = subtrees.losses(own_rows, plan.strengths, plan.complexities)
     judged = (losses, training.leaves, n_rows, plan.size_exponent)
     score = scores_with_size(*judged)
     chosen, choices = choose(score), unbiased_choices(*judged)
     if training.leaves[chosen.complexity] == 1:
         chosen, choices = _ROOT, [_ROOT] * len(trials)
     validated = np.sum([each.loss for each in losses], axis=0) / sum(e.weight for e in losses)
-    steps = _steps(plan, COMPLEXITIES, training, validated, score, chosen)
+    steps = _steps(plan, plan.complexities, training, validated, score, chosen)
 
     def settings_of(choice: Choice) -> tuple[float, float]:
         return float(COMPLEXITIES[choice.complexity]), float(plan.strengths[choice.strength])
@@ -69,7 +70,8 @@ def _by_validation(
     if chosen == _ROOT:  # so that, in an edit, a split twice as good as the rejected ones passes
         complexity = min(1.0, 2 * float(subtrees.collapse[~subtrees.tree.forced].max()))
     settled = plan.settled(complexity, strength)
-    return Sized(subtrees.at(*settings_of(chosen)), *settings_of(chosen), steps, tested, settled)
+    tree = subtrees.at(*settings_of(chosen))
+    return Sized(tree, *settings_of(chosen), steps, tested, settled, training.leaves)
 
 
 def _steps(

@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cart_cli.arrays import Floats
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.search.methods import Method, is_small, methods_for
-from cart_cli.core.subtrees import COMPLEXITIES, Subtrees, Tally
+from cart_cli.core.subtrees import Subtrees
 from cart_cli.model import sizing
 from cart_cli.model.choose import (
     SIZE_EXPONENT,
@@ -59,7 +58,7 @@ def race(
 ) -> Contender:
     """The winner. For its estimate, each fold tests the method that the other folds would pick."""
     field = [greedy, *_Challengers(greedy, store, setup, progress).contenders()]
-    judge = partial(_best, field, [_sizes(each.subtrees) for each in field])
+    judge = partial(_best, field)
     every = range(len(greedy.trials))
     winner = judge(every)
     if winner.sized.tree.n_leaves == greedy.sized.tree.n_leaves == 1:
@@ -73,12 +72,12 @@ def race(
     return winner._replace(sized=sized)
 
 
-def _best(field: Sequence[Contender], sizes: Sequence[Floats], trials: Sequence[int]) -> Contender:
+def _best(field: Sequence[Contender], trials: Sequence[int]) -> Contender:
     """By these trials alone: each at its own best size, and all at one price for a leaf."""
     n_rows, errors, leaves, exponents = int(field[0].subtrees.tree.rows[0]), [], [], []
     rows_spared, most_spared = SMALL_HEAD_START if is_small(field[0].plan.rules) else HEAD_START
-    for each, own_sizes in zip(field, sizes, strict=True):
-        losses = [each.trials[i].losses for i in trials]
+    for each in field:
+        losses, own_sizes = [each.trials[i].losses for i in trials], each.sized.leaves
         choice = choose(scores_with_size(losses, own_sizes, n_rows, each.plan.size_exponent))
         error = smoothed_errors(losses)
         head_start = min(rows_spared / n_rows, most_spared * error[choice])
@@ -95,18 +94,15 @@ def _taught_size_exponent(plan: Plan, trials: Sequence[Trial]) -> float:
     return SMALL_SIZE_EXPONENT if is_small(plan.rules) and gain > CLEAR_GAIN else SIZE_EXPONENT
 
 
-def _sizes(subtrees: Subtrees) -> Floats:
-    return subtrees.losses(Tally.of_training(subtrees.tree), np.zeros(1), COMPLEXITIES).leaves
-
-
 class _Challengers:
     """Grows each method's trees, several at once."""
 
     def __init__(
         self, greedy: Contender, store: Store, setup: Setup, progress: Callable[[float], None]
     ) -> None:
-        self._plan, self._folds, self._setup = greedy.plan, store.folds, setup
-        self._dataset, rules = store.sample(1), greedy.plan.rules
+        self._plan = greedy.plan.growing(min_complexity=0.0)  # that bound is for real rows alone
+        self._folds, self._setup = store.folds.each, setup
+        self._dataset, rules = store.sample(1), self._plan.rules
         room = ROOM * greedy.sized.tree.n_leaves + SPARE_LEAVES
         self._methods = methods_for(rules)
         self._rules = rules._replace(max_leaves=min(rules.max_leaves or room, room))
@@ -116,7 +112,7 @@ class _Challengers:
 
     def contenders(self) -> list[Contender]:
         # By identity, as arrays are no keys. None, for all the rows, may be a fold's too.
-        selections = {id(rows): rows for rows in (None, *(f.training for f in self._folds.each))}
+        selections = {id(rows): rows for rows in (None, *(f.training for f in self._folds))}
         jobs = list(itertools.product(self._methods, selections))
         grown: dict[tuple[Method, int], Subtrees] = {}
         shares = sum(TEACHER_TIME**method.has_teacher for method, _ in jobs)

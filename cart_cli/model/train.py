@@ -1,37 +1,31 @@
 """The one trainer: from rows, wherever they are kept, to a model."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
-
-import numpy as np
 
 from cart_cli.arrays import Floats
 from cart_cli.core.grow import grow
 from cart_cli.core.prune import split_gains
 from cart_cli.core.refit import leaf_moments, merge_moments, with_moments
-from cart_cli.core.subtrees import COMPLEXITIES, Subtrees
-from cart_cli.core.tree import LEAF, Tree
+from cart_cli.core.subtrees import Subtrees
+from cart_cli.core.tree import Tree
 from cart_cli.data.schema import Kind
 from cart_cli.model import sizing
 from cart_cli.model.advice import advise
 from cart_cli.model.blanks import with_surrogates
-from cart_cli.model.choose import choose, scores_with_size
 from cart_cli.model.estimate import scores
 from cart_cli.model.fitted import Fitted
+from cart_cli.model.plan import Plan
 from cart_cli.model.privacy import with_only_what_is_needed
 from cart_cli.model.record import Estimate, Later, Record, Search
+from cart_cli.model.scouting import scouted_trials
 from cart_cli.model.setup import Setup
 from cart_cli.model.store import Selection, Store
 from cart_cli.model.thorough import Contender, race
-from cart_cli.model.validate import Learner, Trial, run_trials
-from cart_cli.notices import notify
-from cart_cli.phrases import Option
+from cart_cli.model.validate import Learner, Trial
 
-# A limit on growth held the pruned tree back if leaves too small to split hold the first share of
-# its impurity, and the splits of nodes under twice that size took away the second.
-HELD_BACK_SHARES = (0.05, 0.01)
 GREEDY_SHARE = 0.05  # of the time of a thorough search
 
 
@@ -99,19 +93,19 @@ class _Trainer:
         self, store: Store, setup: Setup, progress: Callable[[float], None] | None
     ) -> None:
         self._store, self._setup = store, setup
-        self._plan, self._rules = setup.plan, setup.plan.rules
         self._progress, self._done, self._trees_to_come = progress, 0.0, 1
-        self._searches = self._plan.chooses and self._plan.settings.effort == "thorough"
+        self._searches = setup.plan.chooses and setup.plan.settings.effort == "thorough"
 
     def run(self) -> tuple[Tree, sizing.Sized, Estimate | None]:
         """The grown tree, the same at its final size, and how good that should be."""
-        folds = self._store.folds
-        trials = self._trials() if folds.each else []
+        folds, plan = self._store.folds, self._setup.plan
+        trials: Sequence[Trial] = ()
+        if folds.each:
+            plan, trials = scouted_trials(self._learn, self._store, self._setup)
+        learner: Learner = partial(self._learn, plan)
         is_grown = trials and folds.each[0].training is None
-        subtrees = trials[0].subtrees if is_grown else self._learn(None)
-        plan = replace(self._plan, rules=self._rules)
+        subtrees = trials[0].subtrees if is_grown else learner(None)
         sized = sizing.size(subtrees, plan, trials, self._setup.outline.mean_exposure)
-        learner: Learner = self._learn
         estimate = search = None
         if self._searches:
             greedy = Contender("greedy", learner, plan, subtrees, trials, sized)
@@ -132,35 +126,6 @@ class _Trainer:
             )
         return subtrees.tree, sized, estimate
 
-    def _trials(self) -> list[Trial]:
-        folds, outline = self._store.folds, self._setup.outline
-        sizes = (outline.n_rows, len(outline.totals), self._store.finest_split)
-        for rules in self._plan.rules_to_try(*sizes):
-            self._rules = rules
-            self._trees_to_come = 1 + sum(fold.training is not None for fold in folds.each)
-            trials = run_trials(self._learn, folds, self._plan, self._setup.price)
-            if self._rules == self._plan.rules or not self._is_held_back(trials):
-                return trials
-        notify(
-            f"Nodes of fewer than {self._rules.min_split:,} rows were not split, and a larger tree "
-            "may do better. A lower ",
-            Option("min_split"),
-            " allows one.",
-        )
-        return trials
-
-    def _is_held_back(self, trials: list[Trial]) -> bool:
-        losses = [trial.losses for trial in trials]
-        choice = choose(scores_with_size(losses, losses[0].leaves, self._setup.outline.n_rows))
-        pruned = trials[0].subtrees.at(COMPLEXITIES[choice.complexity], 0)
-        if pruned.n_leaves == 1:
-            return False
-        cost = pruned.impurity * pruned.weight * (pruned.column == LEAF)
-        gains = split_gains(pruned) * pruned.impurity[0] * pruned.weight[0]
-        size = self._rules.min_split
-        found = np.array([cost[pruned.rows < size].sum(), gains[pruned.rows < 2 * size].sum()])
-        return bool((found > cost.sum() * np.array(HELD_BACK_SHARES)).all())
-
     def _later(self, sized: sizing.Sized, learner: Learner) -> Later | None:
         """Random folds flatter a split on a date's position, which no later date can test."""
         tree, features = sized.tree, self._setup.table.features
@@ -177,16 +142,18 @@ class _Trainer:
         if self._progress:
             self._progress(GREEDY_SHARE + (1 - GREEDY_SHARE) * share)
 
-    def _learn(self, rows: Selection) -> Subtrees:
+    def _learn(self, plan: Plan, rows: Selection) -> Subtrees:
+        if (folds := self._store.folds.each) and rows is folds[0].training:  # perhaps once more
+            self._trees_to_come = 1 + sum(fold.training is not None for fold in folds)
         end = self._done + (1 - self._done) / max(self._trees_to_come, 1)
-        n_rows = self._setup.outline.n_rows
-        pace = (end - self._done) / self._rules.likely_depth(n_rows) / n_rows
+        outline, rules = self._setup.outline, plan.rules
+        pace = (end - self._done) / rules.likely_depth(outline.n_rows) / outline.n_rows
 
         def on_search(rows_searched: int) -> None:
             if self._progress:
                 self._progress(self._done * (GREEDY_SHARE if self._searches else 1))
             self._done = min(self._done + pace * rows_searched, end)
 
-        tree = grow(self._store.frontier(self._rules, rows), self._rules, on_search)
+        tree = grow(self._store.frontier(rules, rows), rules, on_search)
         self._done, self._trees_to_come = end, self._trees_to_come - 1
-        return Subtrees(tree, self._rules, self._setup.outline.bounds, self._store.engine(tree))
+        return Subtrees(tree, rules, outline.bounds, self._store.engine(tree))

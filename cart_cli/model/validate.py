@@ -1,12 +1,12 @@
 """Scores a learner's trees on rows that it did not see. It knows nothing else of growth."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from cart_cli.core.subtrees import COMPLEXITIES, Losses, Price, Subtrees, Tally
 from cart_cli.model.plan import Plan
-from cart_cli.model.store import Folds, RowSet, Selection
+from cart_cli.model.store import Fold, RowSet, Selection
 
 Learner: TypeAlias = Callable[[Selection], Subtrees]
 
@@ -18,13 +18,13 @@ class Trial(NamedTuple):
 
 
 def run_trials(
-    learner: Learner, folds: Folds, plan: Plan, price: Price | None = None
+    learner: Learner, folds: Iterable[Fold], plan: Plan, price: Price | None = None
 ) -> list[Trial]:
-    trials = []
-    for fold in folds.each:
+    trials, complexities = [], COMPLEXITIES.clip(plan.rules.min_complexity)
+    for fold in folds:
         subtrees = learner(fold.training)
         for part in fold.parts:
             tally = part.total(partial(Tally.of, subtrees.tree, plan.rules.criterion))
-            losses = subtrees.losses(tally, plan.strengths, COMPLEXITIES, price)
+            losses = subtrees.losses(tally, plan.strengths, complexities, price)
             trials.append(Trial(subtrees, part, losses))
     return trials

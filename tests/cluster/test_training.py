@@ -8,7 +8,7 @@ import pytest
 
 import cart_cli
 from cart_cli.cluster import store
-from cart_cli.model import plan
+from cart_cli.model import scouting
 from cart_cli.model.payload import arrays_of
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -160,8 +160,8 @@ def test_the_seed_chooses_the_held_out_rows():
 
 def test_a_size_limit_that_holds_the_tree_back_is_relaxed_and_then_named(cart, smooth, monkeypatch):
     command = ["train", "t.csv", "--target", "y", "--cluster", "local"]
-    monkeypatch.setattr(plan, "LARGE_ROWS", 1000)
-    monkeypatch.setattr(plan, "SPLIT_ONE_IN", (2,))
+    monkeypatch.setattr(scouting, "LARGE_ROWS", 1000)
+    monkeypatch.setattr(scouting, "SPLIT_ONE_IN", 2)
     monkeypatch.setattr(store, "FINEST_ONE_IN", 4)
     assert "Nodes of fewer than 5,000 rows were not split" in cart(*command).err
     monkeypatch.setattr(store, "FINEST_ONE_IN", 500)

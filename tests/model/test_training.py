@@ -146,9 +146,9 @@ def test_a_large_table_is_grown_only_as_deep_as_pays(monkeypatch, noise_sd):
 
     old, new = draw(0), draw(1)
     whole = cart_cli.train(old, "y")
-    for module in ("plan", "memory"):
+    for module in ("scouting", "memory"):
         monkeypatch.setattr(f"cart_cli.model.{module}.LARGE_ROWS", 5000)
-    monkeypatch.setattr("cart_cli.model.plan.SPLIT_ONE_IN", (200,))
+    monkeypatch.setattr("cart_cli.model.scouting.SPLIT_ONE_IN", 200)
     limited = cart_cli.train(old, "y")
     errors = [((model.predict(new) - new.y) ** 2).mean() for model in (limited, whole)]
     assert errors[0] < 1.05 * errors[1]

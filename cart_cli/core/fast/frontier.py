@@ -18,7 +18,7 @@ from cart_cli.core.fast.scanning import Tasks, Workspace, complete_winners, sear
 from cart_cli.core.fast.sorting import RANK_SHIFT
 from cart_cli.core.grow import Rules
 from cart_cli.core.split import Splits
-from cart_cli.core.splitter import Groups
+from cart_cli.core.splitter import MANY_CLASSES, Groups
 from cart_cli.core.tree import Summary
 
 # A large node's columns are cut into tasks of about this share of the table. The cut depends on
@@ -118,7 +118,7 @@ class SortedFrontier:
             arguments = (wanted, self._moved_to, some_tasks, some_found, self._space())
             self._engine.run(search_tasks, self._rows, self._nodes, *arguments)
 
-        self._engine.share(scan, work)
+        self._engine.share(scan, work * (1 + self._nodes.n_sums // MANY_CLASSES))
         return (tasks.left[:, None] + [0, 1]).ravel().clip(max=len(wanted) - 1), found
 
     def _tasks(self, lefts: Ints) -> tuple[Tasks, Ints]:

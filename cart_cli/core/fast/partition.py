@@ -1,12 +1,33 @@
 """Carries out splits: gives each row its new number, and moves the entries to match."""
 
 import math
+from typing import Any
+
+import numpy as np
 
 from cart_cli.arrays import Floats, Ints
+from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.kernel import kernel
 from cart_cli.core.fast.nodes import Nodes
 from cart_cli.core.fast.sorting import RANK_SHIFT, ROW_MASK
 from cart_cli.core.split import Splits
+
+
+def entries_of(entries: Ints, rows: Ints, engine: Engine) -> Ints:
+    """The sorted entries of only these rows, which ascend. So folds share one sort."""
+    moved_to: Any = np.full(entries.shape[1], len(rows), np.int32)
+    moved_to[rows] = np.arange(len(rows))
+    selected = np.empty((len(entries), len(rows)), np.int64)
+
+    def select(columns: slice) -> None:
+        moved, spare = np.empty((2, len(moved_to)), np.int64)
+        for source, target in zip(entries[columns], selected[columns], strict=True):
+            moved[:] = source
+            engine.run(partition, moved, moved_to, len(rows), spare)
+            target[:] = moved[: len(rows)]
+
+    engine.share(select, np.full(len(entries), len(moved_to)))
+    return selected
 
 
 @kernel

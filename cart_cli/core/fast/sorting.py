@@ -52,20 +52,6 @@ def sorted_entries(dataset: Dataset, engine: Engine, bundled: bool = False) -> I
     return entries
 
 
-def entries_of(entries: Ints, rows: Ints, engine: Engine) -> Ints:
-    """The sorted entries of only these rows, which ascend. So folds share one sort."""
-    new_row = np.full(entries.shape[1], -1)
-    new_row[rows] = np.arange(len(rows))
-    selected = np.empty((len(entries), len(rows)), np.int64)
-
-    def select(columns: slice) -> None:
-        for source, target in zip(entries[columns], selected[columns], strict=True):
-            engine.run(select_entries, source, new_row, target)
-
-    engine.share(select, np.full(len(entries), len(new_row)))
-    return selected
-
-
 @kernel
 def _key(bits: int) -> int:
     """An integer that sorts as the float with these bits does, with -0 as 0 and NaN last."""
@@ -121,17 +107,6 @@ def _sort_run(in_order: Ints, row_bits: int, words: Ints, at: int) -> tuple[int,
         words[i] = ((_key(in_order[i]) & row_mask) << RANK_SHIFT) | words[i] & row_mask
     sort_in_place(words[start:end])
     return start, end
-
-
-@kernel
-def select_entries(entries: Ints, new_row: Ints, selected: Ints) -> None:
-    """Copies, renumbered, the entries of the rows whose `new_row` is not negative."""
-    n_selected = 0
-    for entry in entries:
-        if n_selected < len(selected):
-            row = new_row[entry & ROW_MASK]
-            selected[n_selected] = (entry & ~ROW_MASK) | row
-            n_selected += row >= 0
 
 
 @kernel
