@@ -160,3 +160,19 @@ def test_only_folders_that_cart_made_and_no_longer_uses_are_removed(home, tmp_pa
     assert contents(tmp_path / "elsewhere")
     # Its use shows, so that another version will spare it.
     assert max(file.stat().st_mtime for file in own.iterdir()) > time.time() - 86_400
+
+
+def test_runs_that_are_each_too_small_to_compile_add_up(tmp_path):
+    program = (
+        "from cart_cli.core.fast.engine import WORTH_COMPILING, Engine\n"
+        "print(Engine.for_work(0.4 * WORTH_COMPILING, 2).threads)"
+    )
+
+    def threads(home):
+        """Only compiled code runs on several."""
+        variables = os.environ | {"XDG_CACHE_HOME": str(home)}
+        return int(subprocess.check_output([sys.executable, "-c", program], env=variables))
+
+    assert [threads(tmp_path) for _ in range(3)] == [1, 1, 2]
+    (tmp_path / "file").touch()
+    assert [threads(tmp_path / "file") for _ in range(3)] == [1, 1, 1]

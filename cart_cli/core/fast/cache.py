@@ -1,6 +1,6 @@
 """Keeps machine code in the user's cache folder: one file, with a checksum, for each kernel.
 
-A file is only ever replaced whole, so processes share the folder without a lock.
+A file is only ever replaced whole or added to, so processes share the folder without a lock.
 """
 
 import hashlib
@@ -19,8 +19,8 @@ from cart_cli.atomic import replacing
 KEPT_UNUSED_SECONDS = 30 * 24 * 3600
 _CHECKSUM_BYTES = 32
 _OWN_FOLDER = re.compile("[0-9a-f]{16}")
-# Kernels, drafts that a killed process left, and the files that version 0.1 had numba write.
-_OWN_FILE = re.compile(r".+\.kernel|\.cart-\w+\.tmp|.+\.py\d+(\.\d+)?\.nb[ic]")
+# Also drafts that a killed process left, and the files that version 0.1 had numba write.
+_OWN_FILE = re.compile(r".+\.kernel|tally|\.cart-\w+\.tmp|.+\.py\d+(\.\d+)?\.nb[ic]")
 
 
 def _version() -> str:
@@ -65,6 +65,16 @@ def write(name: str, content: bytes) -> None:
     folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     with replacing(folder() / f"{name}.kernel") as file:
         file.write(_checksum(name, content) + content)
+
+
+def tally(n_marks: int) -> int:
+    """Adds to a count that all runs share, and gives it. It is 0 where nothing can be kept."""
+    with suppress(OSError):
+        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        with open(folder() / "tally", "ab") as file:
+            file.write(b"|" * n_marks)
+            return file.tell()
+    return 0
 
 
 def remove_unused_folders() -> None:

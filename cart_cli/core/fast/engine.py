@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 
 # Work is counted in visits to one cell. Plain Python makes one or two million a second, so these
 # are the points at which loading the compiled code, or compiling it, is the shorter wait.
-WORTH_LOADING = 800_000
+WORTH_LOADING = 400_000
 WORTH_COMPILING = 10_000_000
 PATIENCE_SECONDS = 10
 WORTH_A_THREAD = 100_000
@@ -36,9 +36,14 @@ class Engine:
 
     @classmethod
     def for_work(cls, work: float, threads: int | None) -> "Engine":
-        cls._work_so_far = work = cls._work_so_far + work
-        worth_it = work > WORTH_COMPILING or (work > WORTH_LOADING and bool(cache.names()))
-        engine = cls(worth_it or compiling.is_loaded(), threads)
+        cls._work_so_far += work
+        worth_it = cls._work_so_far > WORTH_COMPILING or compiling.is_loaded()
+        if not worth_it and cls._work_so_far > WORTH_LOADING:
+            # Separate runs add up too, or a table that is never large enough would stay slow.
+            worth_it = bool(cache.names()) or (
+                cache.tally(int(work // WORTH_LOADING)) * WORTH_LOADING > WORTH_COMPILING
+            )
+        engine = cls(worth_it, threads)
         # The estimate of the work is far too low for a very deep tree.
         engine._patience_ends = time.monotonic() + PATIENCE_SECONDS
         return engine
