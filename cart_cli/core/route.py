@@ -73,6 +73,9 @@ class Router:
         # The only columns that it reads.
         self.columns = np.union1d(tree.column[tree.inner()], surrogates.splits.column)
         self._position = np.searchsorted(self.columns, tree.column)
+        # The positions that splits read, as against surrogates, and each node's place among them.
+        self._tested = np.unique(self._position[tree.inner()])
+        self._slot = np.searchsorted(self._tested, self._position)
         self._stand_in_position = np.searchsorted(self.columns, surrogates.splits.column)
         self._first_surrogate = np.searchsorted(surrogates.node, np.arange(tree.n_nodes + 1))
 
@@ -115,10 +118,10 @@ class Router:
     def _descend_by_depth(
         self, values: Sequence[Floats], rows: Ints, reached: Ints, detours: list[Detours]
     ) -> None:
-        cells = np.stack([column.take(rows) for column in values])
+        cells = np.stack([values[position].take(rows) for position in self._tested])
         places, nodes = np.arange(len(rows)), reached[rows]
         while len(places):
-            x = cells.take(self._position[nodes] * len(rows) + places)
+            x = cells.take(self._slot[nodes] * len(rows) + places)
             left, unknown = self._sides.apply(nodes, x)
             if len(at := np.flatnonzero(unknown)):
                 left[at] = self._detour(

@@ -26,7 +26,7 @@ class Range(NamedTuple):
 
     def outside(self, values: Floats) -> tuple[int, int]:
         """How many of `values` lie outside, and how many are neither missing nor zero."""
-        counted = np.abs(values) > 0
+        counted = (values < 0) | (values > 0)
         outside = (values < self.low) | (values > self.high)
         return int(np.count_nonzero(outside & counted)), int(np.count_nonzero(counted))
 
