@@ -9,11 +9,10 @@ from cart_cli.core.tree import LEAF
 from tests.core.oracle import VARIANCE, fit, random_table, weights_of
 
 
-def subtrees_of(table, criterion, guarded=False):
+def subtrees_of(table, criterion, guarded=False, **limits):
     bounds = (0, 1) if table.n_classes else (table.y.min(), table.y.max())
-    return Subtrees(
-        fit(table, criterion, guarded=guarded), Rules(criterion, guarded), bounds, Engine()
-    )
+    tree = fit(table, criterion, guarded=guarded, **limits)
+    return Subtrees(tree, Rules(criterion, guarded), bounds, Engine())
 
 
 def leaves_of(tree, table):
@@ -44,6 +43,23 @@ def test_each_pruned_tree_is_the_smallest_best_subtree(seed):
         assert pruned.n_leaves == smallest
         found = (pruned.impurity * pruned.weight)[pruned.column == LEAF].sum()
         assert found == pytest.approx(least[smallest], abs=1e-9)
+
+
+@pytest.mark.parametrize("guarded", [False, True])
+@pytest.mark.parametrize("seed", range(16))
+def test_growth_can_stop_where_pruning_would_cut(seed, guarded):
+    table, criterion = random_table(seed, n_rows=120)
+    whole, least = subtrees_of(table, criterion, guarded), 0.015 if guarded else 0.03
+    stopped = subtrees_of(table, criterion, guarded, min_complexity=least)
+    assert stopped.tree.n_leaves < max(whole.tree.n_leaves, 8)  # some tables have few splits at all
+    complexities, strengths = least * np.array([8, 2, 1]), np.array([0.0, 12.0])
+    found = stopped.losses(Tally.of(stopped.tree, criterion, table), strengths, complexities)
+    for at, complexity in enumerate(complexities):
+        expected = whole.at(complexity, 12)
+        np.testing.assert_array_equal(stopped.at(complexity, 12).predicted, expected.predicted)
+        assert found.leaves[at] == expected.n_leaves
+    every = whole.losses(Tally.of(whole.tree, criterion, table), strengths, np.r_[complexities, 0])
+    assert found.loss == pytest.approx(every.loss[:, :-1])
 
 
 @pytest.mark.parametrize("seed", range(16))

@@ -154,3 +154,22 @@ def test_a_large_table_is_grown_only_as_deep_as_pays(monkeypatch, noise_sd):
     assert errors[0] < 1.05 * errors[1]
     assert limited.record.estimate.held_out == 0.2
     assert ("--min-split 30" in limited.record.steps[0].options) == bool(noise_sd)
+
+
+@pytest.mark.parametrize("guess", [10, 1e-3], ids=["usual guess", "guess far too high"])
+@pytest.mark.parametrize("is_large", [False, True])
+def test_scouting_keeps_the_tree_that_whole_growth_gives(monkeypatch, is_large, guess):
+    x = np.random.default_rng(0).normal(size=(4000, 3))
+    frame = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "y": x[:, 0] * x[:, 1] + x[:, 2] / 5})
+    whole = cart_cli.train(frame, "y")
+    monkeypatch.setattr("cart_cli.model.scouting.MANY_ROWS", 1000)
+    monkeypatch.setattr("cart_cli.model.scouting.FINER_BY", guess)
+    if is_large:
+        monkeypatch.setattr("cart_cli.model.scouting.LARGE_ROWS", 1000)
+        monkeypatch.setattr("cart_cli.model.scouting.SPLIT_ONE_IN", 20)
+    scouted = cart_cli.train(frame, "y")
+    np.testing.assert_array_equal(scouted.predict(frame), whole.predict(frame))
+    largest = scouted.record.steps[-1]
+    assert scouted.tree.n_leaves < largest.leaves < whole.record.steps[-1].leaves / 2
+    complexity = float(largest.options.split()[1])
+    assert cart_cli.train(frame, "y", prune=complexity, guard=True).tree.n_leaves == largest.leaves
