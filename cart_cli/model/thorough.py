@@ -29,7 +29,7 @@ from cart_cli.model.validate import Learner, Trial, run_trials
 
 # A taught tree goes on gaining a little from every leaf. Its leaves cost more than usual, so that
 # on average it ends up about as large as the greedy one.
-TAUGHT_SIZE_EXPONENT = 0.12
+TAUGHT_SIZE_EXPONENT = 0.09
 # A few taught leaves hardly overfit, so where there is a clear gain, validation must show that
 # they do harm before they are cut.
 SMALL_SIZE_EXPONENT, CLEAR_GAIN = -0.08, 0.1

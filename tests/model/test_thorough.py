@@ -9,7 +9,7 @@ import pytest
 
 import cart_cli
 from cart_cli.core.search import made_up
-from cart_cli.core.search.methods import FAR, TAUGHT_TOP, Method
+from cart_cli.core.search.methods import TAUGHT_TOP, Method
 from cart_cli.core.tree import LEAF
 from cart_cli.errors import OptionError
 from cart_cli.model import thorough as racing
@@ -21,13 +21,13 @@ def few_made_up_rows(monkeypatch):
 
 
 @pytest.fixture(
-    params=[Method("teacher", FAR, TAUGHT_TOP), Method("lookahead", None, TAUGHT_TOP)],
+    params=[Method(True, TAUGHT_TOP), Method(False, TAUGHT_TOP)],
     ids=lambda method: method.name,
 )
 def method(request, monkeypatch):
     """One that wins whatever validation says."""
     monkeypatch.setattr(racing, "methods_for", lambda rules: [request.param])
-    monkeypatch.setattr(racing, "_best", lambda field, sizes, trials: field[1])
+    monkeypatch.setattr(racing, "_best", lambda field, trials: field[1])
     return request.param
 
 

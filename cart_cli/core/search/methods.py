@@ -14,17 +14,11 @@ from cart_cli.core.monotone import made_monotone
 from cart_cli.core.refit import refit
 from cart_cli.core.search.lessons import Lessons
 from cart_cli.core.search.lookahead import Breadth, Planner
-from cart_cli.core.search.made_up import Reach
 from cart_cli.core.search.student import StudentFrontier
 from cart_cli.core.search.teacher import taught
 from cart_cli.core.shrink import EVENTLESS_STRENGTH, uphold_majorities
 from cart_cli.core.subtrees import Subtrees
 from cart_cli.core.tree import Tree
-
-# A small tree must spend its few splits where the real rows are. A large one gains from learning
-# about the space around them too.
-NEAR = Reach(n_neighbours=8, overshoot=0.25, use_exponent=0.5, real_share=0.2)
-FAR = Reach(n_neighbours=20, overshoot=1.0, use_exponent=0.2, real_share=0.1)
 
 NO_PLAN = Breadth(0, 0, 0, 0, 0)
 WHOLE_TREE = Breadth(n_leaves=16, n_root_columns=64, n_columns=16, n_each=3, work=8_000_000)
@@ -35,13 +29,12 @@ UNTAUGHT_TOP = Breadth(n_leaves=4, n_root_columns=64, n_columns=2, n_each=1, wor
 
 
 class Method(NamedTuple):
-    name: str
-    reach: Reach | None  # of the made-up rows. With none there is no teacher
+    has_teacher: bool
     breadth: Breadth  # of the lookahead that plans the top of the tree. The rest is greedy
 
     @property
-    def has_teacher(self) -> bool:
-        return self.reach is not None
+    def name(self) -> str:
+        return "teacher" if self.has_teacher else "lookahead"
 
     def grow(
         self,
@@ -54,12 +47,12 @@ class Method(NamedTuple):
     ) -> Subtrees:
         """`on_step` is called every few milliseconds, or on many rows after each pass over them."""
         random, lessons = np.random.default_rng(seed), Lessons.of(dataset, rules.first, engine)
-        if self.reach:
-            lessons = taught(lessons, self.reach, random, engine, on_step)
+        if self.has_teacher:
+            lessons = taught(lessons, random, engine, on_step)
         plan = Planner(lessons, rules, self.breadth, random, engine, on_step).plan()
         student = grow(StudentFrontier(lessons, plan, rules, engine), rules, lambda _: on_step())
         tree = refit(student, dataset, rules.criterion)
-        if self.reach:
+        if self.has_teacher:
             return TaughtSubtrees(tree, student, rules, bounds, engine)
         return Subtrees(tree, rules, bounds, engine)
 
@@ -71,13 +64,12 @@ def is_small(rules: Rules) -> bool:
 
 def methods_for(rules: Rules) -> list[Method]:
     """Lookahead knows nothing of monotone columns, so with those there is only the teacher."""
-    reach = NEAR if is_small(rules) else FAR
     if rules.directions:
-        return [Method("teacher", reach, NO_PLAN)]
+        return [Method(True, NO_PLAN)]
     if is_small(rules):
         whole = WHOLE_TREE._replace(n_leaves=rules.max_leaves or 0)
-        return [Method("teacher", reach, whole), Method("lookahead", None, whole)]
-    return [Method("teacher", reach, TAUGHT_TOP), Method("lookahead", None, UNTAUGHT_TOP)]
+        return [Method(True, whole), Method(False, whole)]
+    return [Method(True, TAUGHT_TOP), Method(False, UNTAUGHT_TOP)]
 
 
 class TaughtSubtrees(Subtrees):

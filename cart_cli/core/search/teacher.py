@@ -11,23 +11,20 @@ from cart_cli.arrays import Flags, Floats, Ints, sums_by
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.search.drafts import Drafter, Recipe
 from cart_cli.core.search.lessons import TRACE, Lessons
-from cart_cli.core.search.made_up import Reach, made_up_rows
+from cart_cli.core.search.made_up import made_up_rows
 
 RANDOM_TREES, RANDOM_LEAVES = 16, 1024
 # Each boosted forest holds out another fifth of the rows, and stops when those gain no more.
 BOOSTED_FORESTS, MOST_ROUNDS, PATIENCE = 2, 60, 5
 BOOSTED_LEAVES, LEARNING_RATE = 12, 0.3
+REAL_SHARE = 0.15  # of the weight that the real rows keep, at least
 
 
 def taught(
-    real: Lessons,
-    reach: Reach,
-    random: np.random.Generator,
-    engine: Engine,
-    on_step: Callable[[], None],
+    real: Lessons, random: np.random.Generator, engine: Engine, on_step: Callable[[], None]
 ) -> Lessons:
     """The real rows with their own labels, and then made-up ones with the teacher's."""
-    codes, origins = made_up_rows(real, reach, random, engine)
+    codes, origins = made_up_rows(real, random, engine)
     n_real, every = len(real.weights), real._replace(codes=np.hstack([real.codes, codes]))
     teacher = _Teacher(real, Drafter(every, random, engine), every.codes.shape[1], on_step)
     fifths = random.permutation(n_real) % 5
@@ -36,7 +33,7 @@ def taught(
     labels = labels.clip(real.outputs.min(axis=0), real.outputs.max(axis=0))
     if real.labels.shape[1] == 2:
         labels = np.column_stack([1 - labels, labels])
-    share, weights = max(reach.real_share, n_real / every.codes.shape[1]), real.weights[origins]
+    share, weights = max(REAL_SHARE, n_real / every.codes.shape[1]), real.weights[origins]
     return every._replace(
         labels=np.vstack([real.labels, labels]),
         weights=np.append(real.weights * share, weights * (n_real * (1 - share) / weights.sum())),
