@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.features import FEATURES, arguments, typed
 from benchmarks.processes import CART, heading, medians, module, row, run
 
 TOP = Path(__file__).parent.parent
@@ -167,6 +168,21 @@ def files(bench):
         bench.compare(label, ours, theirs, stdin=plain)
 
 
+def features(bench):
+    sizes, output, columns = (30_000, 300_000), bench.folder / "other.pkl", []
+    for rows in sizes:
+        data = bench.file("policies", rows=rows)
+        run(bench.train(data))
+        each = (arguments(*feature, data, bench.model, output) for feature in FEATURES)
+        columns.append([run([CART, *given]).seconds for given in each])
+        frame = bench.file("policies", ".parquet", rows)
+        columns.append(json.loads(run(module("features", frame)).output))
+    ways = [f"{way}, {rows:,} rows" for rows in sizes for way in ("Command", "Python")]
+    heading("Each feature, in seconds", "Work", *ways)
+    for (command, options), *seconds in zip(FEATURES, *columns, strict=True):
+        row(f"`{' '.join([command, *typed(options)])}`", *(f"{each:.2f}" for each in seconds))
+
+
 def start_up(bench):
     heading("Start-up", "Command", "Milliseconds", "× importing click")
     run(bench.train(IRIS, target="Species"))
@@ -208,6 +224,7 @@ PARTS = [
     in_memory,
     sizes,
     files,
+    features,
     start_up,
     growth,
     views,
@@ -220,13 +237,13 @@ def main():
     parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(parts)}")
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--repeats", type=int, default=3)
-    arguments = parser.parse_args()
+    asked = parser.parse_args()
     for package in ("cart_cli", "benchmarks"):
         compileall.compile_dir(TOP / package, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(folder, arguments.seed, arguments.repeats)
+        bench = Bench(folder, asked.seed, asked.repeats)
         run(bench.train(bench.file(MAIN, rows=50_000)))  # compiles, if that is still to do
-        for name in arguments.parts or parts:
+        for name in asked.parts or parts:
             parts[name](bench)
 
 
