@@ -7,8 +7,8 @@ import click
 
 # `cli/NAME.py` defines the command NAME. Listing them here spares `--help` from importing any.
 COMMANDS = {
-    "train": "Grow a tree from a CSV file and save it.",
-    "predict": "Add a prediction to each row of a CSV file.",
+    "train": "Grow a tree from a table and save it.",
+    "predict": "Add a prediction to each row of a table.",
     "show": "Print a tree, its rules, its importances or its pruning.",
     "evaluate": "Score a tree on rows whose answers are known.",
     "splits": "Rank each column's best split, or score one of your own.",

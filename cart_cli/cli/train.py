@@ -134,7 +134,7 @@ def train(
 ) -> None:
     """Grow a tree that predicts one column of DATA, save it, and say how good it is.
 
-    DATA is one or more CSV files with the same columns, or - for standard input.
+    DATA is one or more CSV, Parquet or .xlsx files with the same columns, or - for standard input.
 
     \b
     Example:
