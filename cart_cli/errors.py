@@ -1,6 +1,6 @@
 """The faults that a user can mend. Each message gives the cause, the place and the remedy."""
 
-from cart_cli.phrases import Message, Part
+from cart_cli.phrases import Message, Option, Part
 
 
 class CartError(Exception):
@@ -24,3 +24,7 @@ class ModelError(CartError):
 
 class OptionError(CartError):
     """An option is malformed, or cannot apply."""
+
+
+def refusal(option: str, wanted: str, given: object) -> OptionError:
+    return OptionError(Option(option), f" takes {wanted}, not {given!r}.")

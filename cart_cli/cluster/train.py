@@ -8,7 +8,7 @@ from cart_cli.cluster.store import ClusterStore
 from cart_cli.cluster.survey import survey
 from cart_cli.data.sources import shared_paths
 from cart_cli.data.training_table import read_training
-from cart_cli.errors import OptionError
+from cart_cli.errors import OptionError, refusal
 from cart_cli.model.plan import Plan
 from cart_cli.model.request import Request
 from cart_cli.model.setup import Setup
@@ -36,8 +36,7 @@ REFUSED: dict[str, tuple[Callable[[Request], bool], str]] = {
 def train_on_cluster(request: Request) -> Training:
     settings, n_bins = request.settings, USUAL_BINS if request.bins is None else request.bins
     if not (isinstance(n_bins, Integral) and 2 <= n_bins <= MOST_BINS):
-        wanted = f" takes a whole number from 2 to {MOST_BINS:,}, not {n_bins!r}."
-        raise OptionError(Option("bins"), wanted)
+        raise refusal("bins", f"a whole number from 2 to {MOST_BINS:,}", n_bins)
     for name, (is_used, why) in REFUSED.items():
         if is_used(request):
             raise OptionError(Option(name), " cannot apply with ", Option("cluster"), f", {why}.")

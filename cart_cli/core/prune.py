@@ -18,17 +18,8 @@ def prune(tree: Tree, collapse: Floats, complexity: float) -> Tree:
     return tree.keeping(collapse > complexity)
 
 
-def split_gains(tree: Tree) -> Floats:
-    """How much each split lowers the tree's impurity, as a share of the root's. 0 for a leaf."""
-    cost = tree.impurity * (tree.weight / tree.weight[0])
-    gains, inner = np.zeros(tree.n_nodes), tree.inner()
-    gains[inner] = (cost[inner] - cost[inner + 1] - cost[tree.right[inner]]) / (cost[0] or 1)
-    gains[inner[gains[inner] * cost[0] <= TIE * cost[inner]]] = 0
-    return gains
-
-
 def guarded_gains(tree: Tree, criterion: Criterion) -> Floats:
-    """Like `split_gains`, but in the loss that scores held-out rows, and discounted where they
+    """Like `Tree.gains`, but in the loss that scores held-out rows, and discounted where they
     rest on few rows."""
     gains, inner = np.zeros(tree.n_nodes), tree.inner()
     left, right = inner + 1, tree.right[inner]
@@ -40,7 +31,7 @@ def guarded_gains(tree: Tree, criterion: Criterion) -> Floats:
 
 
 def most_gains(nodes: Summary, root: Summary, guarded: bool) -> Floats:
-    """What all the splits from a node down could gain at best, by `split_gains` or
+    """What all the splits from a node down could gain at best, by `Tree.gains` or
     `guarded_gains`. At any higher complexity the node is a leaf."""
     own, whole = (
         each.weight * (_mean_losses(each.impurity, each.observed) if guarded else each.impurity)

@@ -13,7 +13,7 @@ from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.kernel import kernel
 from cart_cli.core.grow import Rules
 from cart_cli.core.monotone import made_monotone
-from cart_cli.core.prune import collapse_values, guarded_gains, prune, root_loss, split_gains
+from cart_cli.core.prune import collapse_values, guarded_gains, prune, root_loss
 from cart_cli.core.route import route
 from cart_cli.core.shrink import shrink, shrink_rates
 from cart_cli.core.tree import LEAF, Tree
@@ -84,7 +84,7 @@ class Subtrees:
         tree = self.tree
         if tree.n_leaves == 1:
             return np.zeros(1)
-        gains = guarded_gains(tree, self._criterion) if self._guarded else split_gains(tree)
+        gains = guarded_gains(tree, self._criterion) if self._guarded else tree.gains()
         return collapse_values(tree, gains, self._engine)
 
     def at(self, complexity: float | None, strength: float) -> Tree:

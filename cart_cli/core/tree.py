@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cart_cli.arrays import Flags, Floats, Ints
+from cart_cli.core.criteria import TIE
 from cart_cli.core.split import LEAF, NO_SURROGATES, SplitKind, Splits, Surrogates
 
 __all__ = ["LEAF", "Summary", "Tree"]
@@ -75,6 +76,16 @@ class Tree(NamedTuple):
         inner, depths = self.inner(), self.depths()
         inner = inner[np.argsort(depths[inner], kind="stable")]
         return np.split(inner, np.flatnonzero(np.diff(depths[inner])) + 1)
+
+    def gains(self) -> Floats:
+        """How much each split lowers the impurity, as a share of the root's. 0 for a leaf."""
+        # In format 1, a variance may have overflowed.
+        cost = np.nan_to_num(self.impurity) * (self.weight / self.weight.max())
+        cost /= cost.max() or 1
+        gains, inner = np.zeros(self.n_nodes), self.inner()
+        gains[inner] = cost[inner] - cost[inner + 1] - cost[self.right[inner]]
+        gains[inner[gains[inner] <= TIE * cost[inner]]] = 0
+        return gains
 
     def larger_left(self) -> Flags:
         """For each node, whether its left child weighs at least as much as its right."""

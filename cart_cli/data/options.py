@@ -12,7 +12,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cart_cli.data.schema import Task
-from cart_cli.errors import OptionError
+from cart_cli.errors import OptionError, refusal
 from cart_cli.phrases import Option
 
 if TYPE_CHECKING:
@@ -44,17 +44,17 @@ class ReadOptions:
         if self.delimiter is not None:
             delimiter = DELIMITER_NAMES.get(self.delimiter.lower(), self.delimiter)
             if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
-                raise _refusal("delimiter", "one ASCII character or 'tab'", self.delimiter)
+                raise refusal("delimiter", "one ASCII character or 'tab'", self.delimiter)
             _set(self, "delimiter", delimiter)
         if self.decimal not in (None, ".", ","):
-            raise _refusal("decimal", "'.' or ','", self.decimal)
+            raise refusal("decimal", "'.' or ','", self.decimal)
         if self.date_format is not None and not _is_date_format(self.date_format):
-            raise _refusal("date_format", "strptime codes such as '%d/%m/%Y'", self.date_format)
+            raise refusal("date_format", "strptime codes such as '%d/%m/%Y'", self.date_format)
         if self.encoding is not None:
             try:
                 io.TextIOWrapper(io.BytesIO(), codecs.lookup(self.encoding).name)
             except (LookupError, ValueError):
-                raise _refusal(
+                raise refusal(
                     "encoding", "a name such as cp1252 or utf-16", self.encoding
                 ) from None
         self.skipped()
@@ -68,7 +68,7 @@ class ReadOptions:
                 last = int(found[3] or (sys.maxsize - 1 if found[2] else found[1]))
                 spans.append(range(int(found[1]), last + 1))
             if item and not (found and spans[-1] and spans[-1].start):
-                raise _refusal("skip_lines", "line numbers from 1, such as 2,3,41-", item)
+                raise refusal("skip_lines", "line numbers from 1, such as 2,3,41-", item)
         return spans
 
 
@@ -112,16 +112,12 @@ class Roles:
             orders[str(column)] = levels = tuple(level.strip() for level in levels)
             if len(set(levels)) < max(len(levels), 2) or "" in levels:
                 expected = "a column and its levels, each once, as in size=S,M,L"
-                raise _refusal("ordered", expected, f"{column}={','.join(levels)}".rstrip("="))
+                raise refusal("ordered", expected, f"{column}={','.join(levels)}".rstrip("="))
         return orders
 
 
 def _set(options: object, name: str, value: object) -> None:
     object.__setattr__(options, name, value)
-
-
-def _refusal(option: str, expected: str, given: object) -> OptionError:
-    return OptionError(Option(option), f" takes {expected}, not {given!r}.")
 
 
 def _texts(option: str, given: Any) -> tuple[str, ...]:

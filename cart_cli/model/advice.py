@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cart_cli.core.prune import split_gains
 from cart_cli.core.tree import LEAF, Tree
 from cart_cli.data.names import listed, shown
 from cart_cli.data.schema import Task
@@ -44,7 +43,7 @@ def _giveaways(model: Fitted, plan: Plan) -> list[int]:
     if not plan.chooses or len(model.features) == 1:
         return []
     splits = model.tree.inner()
-    shares = np.bincount(model.tree.column[splits], split_gains(model.tree)[splits])
+    shares = np.bincount(model.tree.column[splits], model.tree.gains()[splits])
     return [int(column) for column in np.flatnonzero(shares >= SUSPECT_SHARE)]
 
 

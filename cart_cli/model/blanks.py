@@ -7,13 +7,13 @@ import numpy as np
 
 from cart_cli.arrays import Flags, Ints
 from cart_cli.core.dataset import Dataset
-from cart_cli.core.refit import leaf_moments, merge_moments, with_moments
 from cart_cli.core.route import Router
 from cart_cli.core.split import SplitKind
 from cart_cli.core.surrogates import SurrogateRules, find_surrogates
 from cart_cli.core.tree import Tree
+from cart_cli.model.date_parts import sources_of
 from cart_cli.model.setup import Setup
-from cart_cli.model.store import Store
+from cart_cli.model.store import Store, refit_on
 
 FEWEST_BLANKS = 5  # for the side that they took in training to be worth keeping
 # Surrogates are found on a sample of at most this many rows, and this many visits to a cell.
@@ -29,7 +29,7 @@ def with_surrogates(tree: Tree, store: Store, setup: Setup) -> Tree:
     doubtful = tree.saw_missing & (tree.kind != SplitKind.PRESENT) & ~tree.forced
     if doubtful.any():
         doubtful &= store.rows.total(partial(Blanks.of, tree)).by_node < FEWEST_BLANKS
-    sources = preparation.sources(len(setup.table.features))
+    sources = sources_of(len(setup.table.features), preparation.derived)
     monotone = np.flatnonzero(growth.directions).tolist()
     rules = SurrogateRules(
         setup.plan.n_surrogates,
@@ -45,10 +45,7 @@ def with_surrogates(tree: Tree, store: Store, setup: Setup) -> Tree:
         tree = tree._replace(surrogates=found)
     tree = preparation.without_pools(tree)
     while doubtful.any():
-        changed = _with_blanks_unlearned(tree, doubtful)
-        measure = partial(leaf_moments, changed, growth.criterion)
-        moments = store.rows.total(measure, partial(merge_moments, criterion=growth.criterion))
-        changed = with_moments(changed, moments, growth.criterion)
+        changed = refit_on(store.rows, _with_blanks_unlearned(tree, doubtful), growth.criterion)
         starved = changed.rows < np.minimum(growth.min_leaf, tree.rows)
         if not starved.any():
             return changed

@@ -1,11 +1,12 @@
 """The parts of a date that a split may test, each as a column of its own."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
 
-from cart_cli.arrays import Floats
+from cart_cli.arrays import Floats, Ints
 from cart_cli.data.schema import Column, Kind
 
 HOUR = 3_600_000_000  # microseconds
@@ -59,3 +60,8 @@ class DatePart:
         if self.period is Period.MONTH:
             return np.where(missing, np.nan, months.view(np.int64) % 12)
         return np.where(missing, np.nan, (calendar - months).view(np.int64) + 1)
+
+
+def sources_of(n_features: int, derived: Sequence[DatePart]) -> Ints:
+    """The feature that each column is, or comes from."""
+    return np.array([*range(n_features), *(part.source for part in derived)], np.int64)

@@ -11,7 +11,7 @@ from cart_cli.arrays import Floats, Ints
 from cart_cli.data.names import listed, shown
 from cart_cli.data.schema import Column
 from cart_cli.data.spelling import level_key
-from cart_cli.errors import OptionError
+from cart_cli.errors import OptionError, refusal
 from cart_cli.phrases import Option
 
 COST_BOUND = 1e30  # within which no total overflows
@@ -52,7 +52,7 @@ class Decisions:
         if cost is not None or cutoff is not None:
             new = replace(new, costs=_costs(target, cost), cutoffs=_cutoffs(target, cutoff))
         if positive is not None:
-            new = replace(new, positive=_class_of(target, positive, "positive"))
+            new = replace(new, positive=class_of(target, positive, "positive"))
         return new
 
     def event(self, totals: "Sequence[float] | Floats") -> int | None:
@@ -149,7 +149,7 @@ def _cutoffs(target: Column, given: Mapping[Any, float] | None) -> tuple[Cutoff,
                 Option("cutoff"),
                 f" takes a probability above 0 and up to 1, such as 0.2, not {probability:g}.",
             )
-        cutoffs.append(Cutoff(_class_of(target, label, "cutoff"), probability))
+        cutoffs.append(Cutoff(class_of(target, label, "cutoff"), probability))
     _refuse_repeats([cutoff.answer for cutoff in cutoffs], "cutoff")
     return tuple(cutoffs)
 
@@ -157,7 +157,7 @@ def _cutoffs(target: Column, given: Mapping[Any, float] | None) -> tuple[Cutoff,
 def _entries(given: object, option: str) -> list[tuple[object, float]]:
     given = {} if given is None else given
     if not isinstance(given, Mapping) or not all(isinstance(n, Real) for n in given.values()):
-        raise OptionError(Option(option), f" takes a dict from labels to numbers, not {given!r}.")
+        raise refusal(option, "a dict from labels to numbers", given)
     return [(key, float(number)) for key, number in given.items()]
 
 
@@ -172,11 +172,11 @@ def _outcome_of(target: Column, key: object) -> tuple[int, int | None]:
         pairs = [(key[:at], key[at + 1 :]) for at, mark in enumerate(key) if mark == ":"]
         key = max(pairs, key=lambda pair: sum(_find(target, side) is not None for side in pair))
     if isinstance(key, tuple) and len(key) == 2:
-        return _class_of(target, key[0], "cost"), _class_of(target, key[1], "cost")
-    return _class_of(target, key, "cost"), None
+        return class_of(target, key[0], "cost"), class_of(target, key[1], "cost")
+    return class_of(target, key, "cost"), None
 
 
-def _class_of(target: Column, label: object, option: str) -> int:
+def class_of(target: Column, label: object, option: str) -> int:
     if not target.levels:
         raise OptionError(Option(option), f" is for classes, but {shown(target.name)} is a number.")
     if (index := _find(target, str(label))) is None:

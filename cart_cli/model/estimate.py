@@ -34,8 +34,7 @@ class Grades(NamedTuple):
         leaves, buckets = route(tree, dataset.values, len(y)), dataset.roles["bucket"].astype(int)
         if criterion.classifies:
             counts = metrics.tally(leaves, y, dataset.weights, predicted.shape)
-            of_actual = np.column_stack([predicted, np.zeros(tree.n_nodes)])  # the last: unknown
-            by_class = (1 + (predicted**2).sum(axis=1, keepdims=True) - 2 * of_actual).clip(0)
+            by_class = metrics.squared_errors(predicted)
             losses = [by_class[nodes, y.astype(np.int64)] for nodes in (leaves, 0)]
         else:
             losses = [criterion.loss(y, predicted[nodes, 0]) for nodes in (leaves, 0)]

@@ -14,7 +14,7 @@ from cart_cli.core.route import Router
 from cart_cli.core.tree import Tree
 from cart_cli.data.labels import typed_labels
 from cart_cli.data.schema import Column, Kind, Task
-from cart_cli.model.date_parts import DatePart
+from cart_cli.model.date_parts import DatePart, sources_of
 from cart_cli.model.decisions import without_weights
 from cart_cli.model.record import Record
 
@@ -97,6 +97,10 @@ class Fitted:
     def source(self, column: int) -> int:
         """The feature that one of `columns` is, or comes from."""
         return part.source if (part := self.date_part(column)) else column
+
+    @cached_property
+    def sources(self) -> Ints:
+        return sources_of(len(self.features), self.derived)
 
     @cached_property
     def inputs(self) -> list[int]:

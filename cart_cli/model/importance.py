@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from cart_cli.arrays import Floats, Ints
-from cart_cli.core.tree import Tree
 from cart_cli.data.schema import Task
 from cart_cli.model import metrics
 from cart_cli.model.fitted import Fitted
@@ -22,21 +21,11 @@ class GainShare(NamedTuple):
     splits: int
 
 
-def node_gains(tree: Tree) -> Floats:
-    """The impurity that each node's split removes, in a unit that cannot overflow."""
-    impurity = np.nan_to_num(tree.impurity)  # a variance can overflow
-    cost = tree.weight / tree.weight.max() * (impurity / (impurity.max() or 1))
-    gains, splits = np.zeros(tree.n_nodes), tree.inner()
-    gains[splits] = np.maximum(cost[splits] - cost[splits + 1] - cost[tree.right[splits]], 0)
-    return gains
-
-
 def gain_shares(model: Fitted) -> list[GainShare]:
     """Each column's part of the impurity that the tree's splits remove, largest first."""
     tree, splits = model.tree, model.tree.inner()
-    sources = np.array(list(map(model.source, range(len(model.columns)))), np.int64)
-    columns, n_columns = sources[tree.column[splits]], len(model.features)
-    gains = np.bincount(columns, node_gains(tree)[splits], n_columns)
+    columns, n_columns = model.sources[tree.column[splits]], len(model.features)
+    gains = np.bincount(columns, tree.gains()[splits], n_columns)
     counts = np.bincount(columns, minlength=n_columns).tolist()
     shares = (gains / (gains.sum() or 1)).tolist()
     found = map(GainShare, (column.name for column in model.features), shares, counts)

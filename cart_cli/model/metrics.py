@@ -93,13 +93,21 @@ def classification_scores(counts: Floats, answers: Answers) -> dict[str, float]:
     return scores | {"auc": _ratio(sum(areas), len(areas))}
 
 
+def squared_errors(shares: Floats) -> Floats:
+    """Of a row in each cell of a tally, summed over the classes."""
+    own = _of_actual(shares)
+    return np.asarray((shares**2).sum(axis=1, keepdims=True) - own**2 + (1 - own) ** 2)
+
+
+def _of_actual(shares: Floats) -> Floats:
+    return np.column_stack([shares, np.zeros(len(shares))])
+
+
 def _by_cell(answers: Answers) -> dict[str, tuple[Floats, Floats | float]]:
     """The scores that are means over rows: the value of a row in each cell of a tally, and
     whether it counts."""
     shares, n_classes = answers.shares, answers.shares.shape[1]
     classes = np.arange(n_classes + 1)
-    of_actual = np.column_stack([shares, np.zeros(len(shares))])
-    squared = (shares**2).sum(axis=1, keepdims=True) - of_actual**2 + (1 - of_actual) ** 2
     cells: dict[str, tuple[Floats, Floats | float]] = {}
     if answers.costs is not None:
         cells["cost"] = answers.costs.T[answers.of], 1.0
@@ -108,8 +116,8 @@ def _by_cell(answers: Answers) -> dict[str, tuple[Floats, Floats | float]]:
         is_event = classes == answers.event
         agrees = 1.0 * ((answers.of == answers.event)[:, None] == is_event)
         cells |= {"sensitivity": (agrees, 1.0 * is_event), "specificity": (agrees, 1.0 - is_event)}
-    cells["log_loss"] = np.log(1 / of_actual.clip(LEAST_PROBABILITY)), 1.0
-    return cells | {"brier": (squared * brier(1.0, n_classes), 1.0)}
+    cells["log_loss"] = np.log(1 / _of_actual(shares).clip(LEAST_PROBABILITY)), 1.0
+    return cells | {"brier": (squared_errors(shares) * brier(1.0, n_classes), 1.0)}
 
 
 def classification_intervals(

@@ -72,10 +72,6 @@ class Preparation(NamedTuple):
             steps=np.append(dataset.steps, np.zeros(len(self.derived))),
         )
 
-    def sources(self, n_features: int) -> Ints:
-        """The feature that each column is, or comes from."""
-        return np.array([*range(n_features), *(part.source for part in self.derived)])
-
     def without_pools(self, tree: Tree) -> Tree:
         """A pool is not listed. Its side takes all the levels that are not, new ones too."""
         splits, is_pool = self._unlisted(tree.splits)

@@ -12,7 +12,6 @@ from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.frontier import SortedFrontier
 from cart_cli.core.fast.sorting import sorted_entries
 from cart_cli.core.grow import Rules, grow
-from cart_cli.core.prune import split_gains
 from cart_cli.core.refit import Moments, with_moments
 from cart_cli.core.split import LEAF, Split, Splits
 from cart_cli.core.tree import Summary, Tree
@@ -41,7 +40,7 @@ class Rival(NamedTuple):
     @property
     def share(self) -> float:
         """The gain as a share of the impurity."""
-        return float(split_gains(self.stump)[0]) if self.divides else 0.0
+        return float(self.stump.gains()[0]) if self.divides else 0.0
 
     @property
     def gain(self) -> float:

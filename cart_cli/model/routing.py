@@ -31,7 +31,6 @@ class Monitor:
         self._model, self._n_rows = model, 0
         self._counts: dict[int, Counter[str]] = defaultdict(Counter)  # by feature
         self._levels: dict[int, dict[str, None]] = defaultdict(dict)
-        self._source = np.array(list(map(model.source, range(len(model.columns)))), np.int64)
         ranges, used = model.record.ranges, {column.name for column in model.used_features}
         self._ranges = {
             feature: ranges[name]
@@ -49,7 +48,7 @@ class Monitor:
         tested = model.tested(values)
         leaves, detours = model.router.follow(tested, n_rows)
         self._n_rows += n_rows
-        features = self._source[tree.column[detours.node]]
+        features = model.sources[tree.column[detours.node]]
         unlearned = detours.missing & ~tree.saw_missing[detours.node]
         # A person's split lists only the levels that they named, and means all others by the rest.
         unlisted = ~detours.missing & ~tree.forced[detours.node]

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from cart_cli.core.prune import split_gains
 from cart_cli.core.subtrees import COMPLEXITIES, Subtrees
 from cart_cli.core.tree import LEAF, Tree
 from cart_cli.model.choose import choose, scores_with_size
@@ -87,6 +86,6 @@ def _bulk(setup: Setup) -> float:
 
 def _is_held_back(pruned: Tree, min_split: int) -> bool:
     cost = pruned.impurity * pruned.weight * (pruned.column == LEAF)
-    gains = split_gains(pruned) * pruned.impurity[0] * pruned.weight[0]
+    gains = pruned.gains() * pruned.impurity[0] * pruned.weight[0]
     found = cost[pruned.rows < min_split].sum(), gains[pruned.rows < 2 * min_split].sum()
     return bool((np.array(found) > cost.sum() * np.array(HELD_BACK_SHARES)).all())

@@ -8,7 +8,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from cart_cli.core.criteria import CRITERIA
-from cart_cli.errors import OptionError
+from cart_cli.errors import OptionError, refusal
 from cart_cli.phrases import Option
 
 EFFORTS = ("quick", "thorough")
@@ -60,43 +60,43 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.criterion not in (None, *CRITERIA):
-            raise _refusal("criterion", " or ".join(CRITERIA), self.criterion)
+            raise refusal("criterion", " or ".join(CRITERIA), self.criterion)
         for name, least in _WHOLE_FROM.items():
             value = getattr(self, name)
             if value is not None and not (
                 isinstance(value, Integral) and least <= int(value) < 2**62
             ):
-                raise _refusal(name, f"a whole number, {least} or more", value)
+                raise refusal(name, f"a whole number, {least} or more", value)
         for name in ("min_gain", "min_impurity", "shrink"):
             value = getattr(self, name)
             if value is not None and not _is_amount(value):
-                raise _refusal(name, "a number, 0 or more", value)
+                raise refusal(name, "a number, 0 or more", value)
         if self.prune not in ("auto", "none") and not _is_amount(self.prune):
-            raise _refusal("prune", "auto, none or a complexity such as 0.01", self.prune)
+            raise refusal("prune", "auto, none or a complexity such as 0.01", self.prune)
         self._check_first()
         self._check_effort()
         object.__setattr__(self, "monotone", _ways(self.monotone or ()) or None)
         if isinstance(self.class_weight, Mapping):
             for weight in self.class_weight.values():
                 if not _is_amount(weight) or weight == 0:
-                    raise _refusal("class_weight", "weights above 0", weight)
+                    raise refusal("class_weight", "weights above 0", weight)
             by_label = {str(label): weight for label, weight in self.class_weight.items()}
             object.__setattr__(self, "class_weight", by_label)
         elif self.class_weight not in (None, "balanced"):
-            raise _refusal("class_weight", "balanced or LABEL=WEIGHT,...", self.class_weight)
+            raise refusal("class_weight", "balanced or LABEL=WEIGHT,...", self.class_weight)
 
     def _check_first(self) -> None:
         if self.first is None:
             return
         if not isinstance(self.first, str):
-            raise _refusal("first", "a condition such as 'age<65'", self.first)
+            raise refusal("first", "a condition such as 'age<65'", self.first)
         for name, least in (("max_depth", 0), ("max_leaves", 1)):
             if getattr(self, name) == least:
                 raise OptionError(Option(name, least), " leaves no room for ", Option("first"), ".")
 
     def _check_effort(self) -> None:
         if self.effort not in EFFORTS:
-            raise _refusal("effort", " or ".join(EFFORTS), self.effort)
+            raise refusal("effort", " or ".join(EFFORTS), self.effort)
         for name in self.changed() if self.effort == "thorough" else ():
             if why := _NOT_THOROUGH.get(name):
                 thorough = Option("effort", "thorough")
@@ -113,7 +113,7 @@ def _ways(given: Any) -> dict[str, str]:
     ways: dict[str, str] = {}
     for text in given if isinstance(given, list | tuple) else [given]:
         if not (isinstance(text, str) and text) or _WAY.sub("", text):
-            raise _refusal("monotone", "COL=up or COL=down", text)
+            raise refusal("monotone", "COL=up or COL=down", text)
         for column, way in _WAY.findall(text):
             if ways.setdefault(column.strip(), way.lower()) != way.lower():
                 raise OptionError(Option("monotone"), f" has {column!r} both up and down.")
@@ -122,7 +122,3 @@ def _ways(given: Any) -> dict[str, str]:
 
 def _is_amount(value: object) -> bool:
     return isinstance(value, Real) and 0 <= float(value) < math.inf
-
-
-def _refusal(name: str, wanted: str, value: object) -> OptionError:
-    return OptionError(Option(name), f" takes {wanted}, not {value!r}.")

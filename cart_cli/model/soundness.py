@@ -8,9 +8,8 @@ from cart_cli.core.criteria import CRITERIA
 from cart_cli.core.split import SplitKind, Splits
 from cart_cli.core.tree import LEAF, Tree
 from cart_cli.data.schema import Column, Kind, Task
+from cart_cli.model.date_parts import DAY
 from cart_cli.model.fitted import Fitted
-
-MICROSECONDS_A_DAY = 86_400_000_000
 
 
 def faults(model: Fitted) -> Iterator[str]:
@@ -48,7 +47,7 @@ def _column_faults(column: Column) -> Iterator[str]:
     if column.decimal not in ("", ".", ","):
         yield "a column has an impossible decimal mark"
     least_step = 1 if column.kind in (Kind.DATE, Kind.TIME) else 0
-    if not least_step <= column.step <= MICROSECONDS_A_DAY:
+    if not least_step <= column.step <= DAY:
         yield "a column has an impossible time step"
 
 

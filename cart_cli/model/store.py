@@ -1,13 +1,16 @@
 """What the trainer asks of the place where the rows are kept: memory, or a cluster."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
+from cart_cli.core.criteria import Criterion
 from cart_cli.core.dataset import Dataset
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.grow import Frontier, Rules
+from cart_cli.core.refit import leaf_moments, merge_moments, with_moments
 from cart_cli.core.tree import Tree
 
 Selection: TypeAlias = Any  # some of a store's rows, in its own terms. None is all of them
@@ -22,6 +25,11 @@ def added(*parts: Any) -> Any:
 class RowSet(Protocol):
     def total(self, measure: Callable[[Dataset], Sums], merge: Callable[..., Sums] = added) -> Sums:
         """Of these rows. Where they lie in several places, the results are merged."""
+
+
+def refit_on(rows: RowSet, tree: Tree, criterion: Criterion) -> Tree:
+    merge = partial(merge_moments, criterion=criterion)
+    return with_moments(tree, rows.total(partial(leaf_moments, tree, criterion), merge), criterion)
 
 
 class Fold(NamedTuple):

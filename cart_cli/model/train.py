@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from cart_cli.arrays import Floats
 from cart_cli.core.grow import grow
-from cart_cli.core.prune import split_gains
-from cart_cli.core.refit import leaf_moments, merge_moments, with_moments
 from cart_cli.core.subtrees import Subtrees
 from cart_cli.core.tree import Tree
 from cart_cli.data.schema import Kind
@@ -22,7 +20,7 @@ from cart_cli.model.privacy import with_only_what_is_needed
 from cart_cli.model.record import Estimate, Later, Record, Search
 from cart_cli.model.scouting import scouted_trials
 from cart_cli.model.setup import Setup
-from cart_cli.model.store import Selection, Store
+from cart_cli.model.store import Selection, Store, refit_on
 from cart_cli.model.thorough import Contender, race
 from cart_cli.model.validate import Learner, Trial
 
@@ -71,11 +69,7 @@ def finish(
     if taught is not None:
         tree = tree._replace(predicted=taught)
     if store.with_copies:
-        measure = partial(leaf_moments, tree, rules.criterion)
-        moments = store.with_copies.total(
-            measure, partial(merge_moments, criterion=rules.criterion)
-        )
-        tree = tree._replace(rows=with_moments(tree, moments, rules.criterion).rows)
+        tree = tree._replace(rows=refit_on(store.with_copies, tree, rules.criterion).rows)
     model = Fitted(table.features, table.target, tree, record, setup.preparation.derived)
     totals = outline.totals
     record = replace(
@@ -132,7 +126,7 @@ class _Trainer:
         dates = [index for index, column in enumerate(features) if column.kind is Kind.DATE]
         if not (used := [index for index in dates if (tree.column == index).any()]):
             return None
-        column = max(used, key=lambda index: split_gains(tree)[tree.column == index].sum())
+        column = max(used, key=lambda index: tree.gains()[tree.column == index].sum())
         if not (fold := self._store.latest(column)):
             return None
         earlier = learner(fold.training).at(sized.complexity, sized.shrink)

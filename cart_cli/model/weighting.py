@@ -6,10 +6,10 @@ import numpy as np
 
 from cart_cli.arrays import Floats
 from cart_cli.core.dataset import Dataset
-from cart_cli.data.convert import encode_cell
-from cart_cli.data.names import listed, shown
+from cart_cli.data.names import shown
 from cart_cli.data.schema import Column, Kind
 from cart_cli.errors import OptionError
+from cart_cli.model.decisions import class_of
 from cart_cli.phrases import Option
 
 
@@ -28,13 +28,7 @@ def class_factors(
         return balanced
     factors = np.ones(len(target.levels))
     for label, factor in class_weight.items():
-        index = encode_cell(label, target)
-        if not index >= 0:
-            raise OptionError(
-                Option("class_weight"),
-                f" names {shown(label)}, but the classes are {listed(target.levels)}.",
-            )
-        factors[int(index)] = factor
+        factors[class_of(target, label, "class_weight")] = factor
     return factors
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cart_cli.errors import OptionError
+from cart_cli.errors import OptionError, refusal
 from cart_cli.phrases import Option
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def exported(model: "Fitted", format: str, **options: Any) -> str | bytes:
 def checked_options(format: str, options: Mapping[str, Any]) -> dict[str, Any]:
     """Those that were given, as neither None nor False, if they all suit the format."""
     if format not in FORMATS:
-        raise OptionError(Option("format"), f" takes {', '.join(FORMATS)}, not {format!r}.")
+        raise refusal("format", ", ".join(FORMATS), format)
     given = {
         name: value for name, value in options.items() if value is not None and value is not False
     }
@@ -78,7 +78,7 @@ def checked_options(format: str, options: Mapping[str, Any]) -> dict[str, Any]:
 def _dialect(typed: str) -> str:
     name = "".join(filter(str.isalnum, typed.lower()))
     if (name := OTHER_NAMES.get(name, name)) not in DIALECTS:
-        raise OptionError(Option("dialect"), f" takes {', '.join(DIALECTS)}, not {typed!r}.")
+        raise refusal("dialect", ", ".join(DIALECTS), typed)
     return name
 
 

@@ -42,7 +42,6 @@ class NumberForm(NamedTuple):
     sign: str
     power: str  # of a money suffix, as an exponent
     unit: str
-    is_percent: bool
     beyond: int  # -1 for `<5` and 1 for `>5`, which lie just past the number
     is_limit: bool
 
@@ -67,7 +66,6 @@ def number_form(text: str) -> NumberForm | None:
         "-" if signs in ("-", "()") else "",
         power,
         unit,
-        part["after"] == "%",
         {"<": -1, ">": 1}.get(part["limit"], 0),
         bool(part["limit"]) or part["trail"] == "+",
     )

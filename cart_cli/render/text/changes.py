@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Iterator
 from itertools import takewhile
 
-from cart_cli.core.prune import split_gains
 from cart_cli.core.tree import LEAF, Tree
 from cart_cli.model.edit import Edit, Edited
 from cart_cli.render.conditions import Branches
@@ -100,4 +99,4 @@ def _n_leaves(tree: Tree, node: int) -> int:
 
 
 def _removed(tree: Tree) -> float:
-    return float(split_gains(tree).sum())
+    return float(tree.gains().sum())

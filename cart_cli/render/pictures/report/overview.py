@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cart_cli.model.importance import node_gains
 from cart_cli.render.conditions import Branches, View
 from cart_cli.render.pictures.cards import Cards
 from cart_cli.render.pictures.drawing import Drawing, Size
@@ -65,7 +64,7 @@ def _largest_within(room: Size, cards: Cards, splits: list[int]) -> Drawing:
 def _best_splits(cards: Cards) -> list[int]:
     """Those with the most gain at and below them, each after its parent."""
     view = cards.view
-    before = np.concatenate([[0], node_gains(cards.model.tree).cumsum()])
+    before = np.concatenate([[0], cards.model.tree.gains().cumsum()])
     waiting: list[tuple[float, int]] = [] if view.is_end(0) else [(0, 0)]
     splits: list[int] = []
     while waiting and len(splits) < MOST_SPLITS:
