@@ -171,12 +171,11 @@ def files(bench):
 def features(bench):
     sizes, output, columns = (30_000, 300_000), bench.folder / "other.pkl", []
     for rows in sizes:
-        data = bench.file("policies", rows=rows)
+        data, frame = (bench.file("policies", ending, rows) for ending in (".csv", ".parquet"))
+        calls = json.loads(run(module("features", frame)).output)  # first, as it may compile
         run(bench.train(data))
         each = (arguments(*feature, data, bench.model, output) for feature in FEATURES)
-        columns.append([run([CART, *given]).seconds for given in each])
-        frame = bench.file("policies", ".parquet", rows)
-        columns.append(json.loads(run(module("features", frame)).output))
+        columns += [[run([CART, *given]).seconds for given in each], calls]
     ways = [f"{way}, {rows:,} rows" for rows in sizes for way in ("Command", "Python")]
     heading("Each feature, in seconds", "Work", *ways)
     for (command, options), *seconds in zip(FEATURES, *columns, strict=True):
