@@ -4,7 +4,8 @@ A name makes a row suspect, and arithmetic decides. `predict` sees too few rows 
 so it passes over a suspect only if it cannot be read.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,22 @@ FEWEST_SUMMED = 5  # by a row that does not say what it is
 LEAST_LONE_SUM = 100  # in one column only, a smaller one comes by chance where signs are mixed
 MOST_STATISTICS = 10
 MOST_SUSPECT_CELLS = 200_000  # in rows without a name. More are just data with blanks
+
+
+class Suspects(NamedTuple):
+    """The lines of each kind."""
+
+    headers: Ints
+    named: Ints
+    closing: Ints
+    nameless: Ints
+    last: Ints
+
+    @classmethod
+    def of(cls, block: Block, names: Mapping[int, str], is_last: bool) -> "Suspects":
+        closing, last = _close_with_summaries(block, is_last), _are_last(block, is_last)
+        marks = (_are_called_total(block), closing, _have_no_name(block), last)
+        return cls(_repeated_headers(block, names), *(block.lines[each] for each in marks))
 
 
 class Runs(NamedTuple):
@@ -98,20 +115,24 @@ def only_data(
             are = f"and {len(lines) - 1:,} more are rows" if len(lines) > 1 else "is a row"
             they = "they are" if len(lines) > 1 else "it is"
             notify(f"{origin.place(lines[0])} {are} of {what}, so {they} skipped.")
-            blocks[:] = run.map(_without_lines, blocks, lines=lines)
+            drop(lines)
 
-    def found(rule: Callable[[Block, bool], Flags]) -> Ints:
-        each = [run.submit(_lines, b, rule=rule, is_last=b is blocks[-1]) for b in blocks]
-        return np.concatenate(run.results(each))
+    @cache
+    def suspects() -> Suspects:
+        each = [run.submit(Suspects.of, b, names=names, is_last=b is blocks[-1]) for b in blocks]
+        return Suspects._make(map(np.concatenate, zip(*run.results(each), strict=True)))
+
+    def drop(lines: Ints) -> None:
+        blocks[:] = run.map(_without_lines, blocks, lines=lines)
+        suspects.cache_clear()
 
     def summed(lines: Ints) -> Sums:
         return Sums(run.results(run.map(_runs, blocks, suspects=lines)))
 
-    headers = np.concatenate(run.results(run.map(_repeated_headers, blocks, names=names)))
-    if len(headers):
+    if len(headers := suspects().headers):
         notify(f"{origin.place(headers[0])} repeats the header. Such rows are skipped.")
-        blocks = run.map(_without_lines, blocks, lines=headers)
-    named, closing = found(_are_called_total), found(_close_with_summaries)
+        drop(headers)
+    named, closing = suspects().named, suspects().closing
     with np.errstate(all="ignore"):
         if len(statistics := np.setdiff1d(closing, named)):
             sums = summed(np.union1d(statistics, named))
@@ -125,10 +146,11 @@ def only_data(
         if len(named):
             sums = summed(named)
             skip(sums.totals(sums.votes(is_named=True)[0] > 0, 2))
-        for rule in (_have_no_name, _are_last):
-            if 0 < len(lines := found(rule)) * len(names) <= MOST_SUSPECT_CELLS:
+        for are_last in (False, True):
+            lines = suspects().last if are_last else suspects().nameless
+            if 0 < len(lines) * len(names) <= MOST_SUSPECT_CELLS:
                 n_fitting, n_telling = (sums := summed(lines)).votes()
-                is_enough = 2 * n_fitting >= np.maximum(n_telling + (rule is _are_last), 1)
+                is_enough = 2 * n_fitting >= np.maximum(n_telling + are_last, 1)
                 skip(sums.totals(is_enough, FEWEST_SUMMED))
     return blocks
 
@@ -146,10 +168,6 @@ def _repeated_headers(block: Block, names: Mapping[int, str]) -> Ints:
     return block.lines[found[0] if are_alike else slice(0)]
 
 
-def _lines(block: Block, rule: Callable[[Block, bool], Flags], is_last: bool) -> Ints:
-    return block.lines[rule(block, is_last)]
-
-
 def _without_lines(block: Block, lines: Ints) -> Block:
     return block.without(np.isin(block.lines, lines))
 
@@ -160,7 +178,7 @@ def _words(block: Block) -> list[Words]:
     return [cells for cells in words if bytes_of(cells.texts)[0].max(initial=0) >= ord("A")]
 
 
-def _are_called_total(block: Block, _: bool) -> Flags:
+def _are_called_total(block: Block) -> Flags:
     found = np.zeros(block.n_rows, bool)
     for cells in _words(block):
         if (is_named := matching(cells.texts, TOTAL)).any():
@@ -188,7 +206,7 @@ def are_summaries(cells: Words, rows: Ints, n_files: int = 1) -> Flags:
     )
 
 
-def _have_no_name(block: Block, _: bool) -> Flags:
+def _have_no_name(block: Block) -> Flags:
     cells = block.cells[0]
     if isinstance(cells, Values):
         return np.isnan(cells.values)

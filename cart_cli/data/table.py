@@ -1,6 +1,7 @@
 """A whole source as cells, for files, frames and a cluster's workers alike.
 
-Each step is a task for an executor, and only profiles and counts come back from it.
+Each step is a task for an executor, and only profiles and counts come back from it. Workers may
+have to fetch every block from disk for each step, so the steps are few.
 """
 
 import os
@@ -46,6 +47,7 @@ class CellTable:
     ) -> None:
         self.executor, self.options = executor, sought.options
         self.files: list[FileBlocks] = []
+        self.sizes: list[int] = []  # of each block
         self._profiles: list[Future] = []  # of each file
         if executor.is_remote:
             paths = shared_paths(source)
@@ -91,20 +93,23 @@ class CellTable:
                 self.files.append(
                     FileBlocks(file.marks, only_data(blocks, file.origin, names, run))
                 )
-        if not sum(self.sizes()):
+        self.sizes = run.results(run.map(_size, self.blocks))
+        if not sum(self.sizes):
             raise DataError(f"There are no rows in {self.names.where}, only a header.")
-
-    def sizes(self) -> list[int]:
-        return self.executor.results(self.executor.map(_size, self.blocks))
 
     def drop(self, rule: Callable[..., Flags], if_all: str, **fixed: Any) -> int:
         """Deletes the rows that `rule` marks in a block, and counts them. `if_all` is an error."""
-        n_before = sum(self.sizes())
-        for file in self.files:
-            file.blocks[:] = self.executor.map(_without, file.blocks, rule=rule, **fixed)
-        if not (n_left := sum(self.sizes())):
+        run = self.executor
+        marks = run.map(rule, self.blocks, **fixed)
+        counts = run.results(run.map(_count, marks))
+        places = [(file.blocks, at) for file in self.files for at in range(len(file.blocks))]
+        for index, (blocks, at) in enumerate(places):
+            if counts[index]:
+                blocks[at] = run.submit(Block.without, blocks[at], marks[index])
+                self.sizes[index] -= counts[index]
+        if not sum(self.sizes):
             raise DataError(if_all)
-        return n_before - n_left
+        return sum(counts)
 
     def profile(self, positions: Collection[int], counted: Collection[int] = ()) -> Profiles:
         """Of the whole table. The distinct numbers are listed for the columns `counted`."""
@@ -127,8 +132,9 @@ class CellTable:
                 styles, agree(files, column, self.options, is_model), strict=True
             ):
                 own[at] = style
-        for file, own in zip(self.files, styles, strict=True):
-            file.blocks[:] = run.map(replace, file.blocks, styles=own)
+        for file, own, each in zip(self.files, styles, found, strict=True):
+            if not all(testimony.is_plain for testimony in each.values()):
+                file.blocks[:] = run.map(replace, file.blocks, styles=own)
         return styles
 
 
@@ -163,8 +169,8 @@ def _size(block: Block) -> int:
     return block.n_rows
 
 
-def _without(block: Block, rule: Callable[..., Flags], **fixed: Any) -> Block:
-    return block.without(rule(block, **fixed))
+def _count(marks: Flags) -> int:
+    return int(marks.sum())
 
 
 def _weigh(

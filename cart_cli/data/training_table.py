@@ -91,7 +91,7 @@ def _read(table: CellTable, roles: Roles) -> TrainingTable:
     uses = [(at.target, "count" if roles.nonnegative_target else "target")]
     uses += [(p, role) for role, p in at.roles.items()] + [(p, "feature") for p in features]
     converters = run.shared([Converter(columns.get(p, AS_TYPED), options, p, r) for p, r in uses])
-    sizes = table.sizes()
+    sizes = table.sizes
     partitions = [run.submit(convert, block, converters) for block in table.blocks]
     partitions = [partition for partition, size in zip(partitions, sizes, strict=True) if size]
     table.files.clear()  # so that the cells can go

@@ -33,11 +33,9 @@ class Range(NamedTuple):
 
 def histogram(values: Floats) -> Histogram:
     stride = len(values) // ROWS_COUNTED + 1
-    bins = (np.asarray(values[::stride], np.float64).view(np.uint64) >> DROPPED_BITS).view(np.int64)
-    first = int(bins.min(initial=1 << 16))
-    counts = np.bincount(bins - first) * stride
-    filled = np.flatnonzero(counts)
-    return Counter(dict(zip((filled + first).tolist(), counts[filled].tolist(), strict=True)))
+    bins = np.asarray(values[::stride], np.float64).view(np.uint64) >> DROPPED_BITS
+    filled, counts = np.unique(bins.astype(np.int32), return_counts=True)
+    return Counter(dict(zip(filled.tolist(), (counts * stride).tolist(), strict=True)))
 
 
 def usual_range(counts: Histogram) -> Range | None:
