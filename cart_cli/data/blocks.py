@@ -55,6 +55,10 @@ class Block:
     def n_rows(self) -> int:
         return len(self.lines)
 
+    def __sizeof__(self) -> int:
+        """Dask spills to disk, and places tasks, by this."""
+        return self.lines.nbytes + sum(cells.n_bytes for cells in self.cells.values())
+
     def without(self, dropped: Flags) -> "Block":
         if not dropped.any():
             return self

@@ -1,13 +1,19 @@
 """The independent answer is the tree that one machine grows from sorted rows."""
 
 import json
+import pickle
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
+from dask.sizeof import sizeof
 
 import cart_cli
 from cart_cli.cluster import store
+from cart_cli.data.blocks import Block
+from cart_cli.data.cells.forms import TEXT, Values, Words
+from cart_cli.data.read.pieces import Origin
 from cart_cli.model import scouting
 from cart_cli.model.payload import arrays_of
 
@@ -216,3 +222,10 @@ def test_surrogates_are_those_of_one_machine():
     exact = cart_cli.train("t.csv", "amount", **options)
     assert len(exact.tree.surrogates.node)
     assert_same_tree(cart_cli.train("t.csv", "amount", cluster="local", **options), exact)
+
+
+def test_dask_knows_how_much_memory_a_block_takes():
+    texts = pa.array([f"name {row:010}" for row in range(10_000)], TEXT)
+    cells = {0: Values(np.zeros(10_000)), 1: Words.of(texts)}
+    block = Block(Origin(("t.csv",)), np.arange(10_000), cells)
+    assert sizeof(block) == pytest.approx(len(pickle.dumps(block)), rel=0.05)

@@ -39,6 +39,10 @@ class Values:
     def __len__(self) -> int:
         return len(self.values)
 
+    @property
+    def n_bytes(self) -> int:
+        return self.values.nbytes
+
     def take(self, rows: Flags | Ints) -> "Values":
         return replace(self, values=self.values[rows])
 
@@ -68,6 +72,10 @@ class Words:
 
     def __len__(self) -> int:
         return len(self.codes)
+
+    @property
+    def n_bytes(self) -> int:
+        return int(self.codes.nbytes + self.texts.nbytes)
 
     @cached_property
     def counts(self) -> Ints:
