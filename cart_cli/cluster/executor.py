@@ -11,6 +11,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary, WeakSet
 
 from distributed import Client
 from distributed.comm import CommClosedError
@@ -30,17 +31,35 @@ class DaskExecutor(Executor):
         self._client, self._address = client, address
         self._version = None if address == "local" else installed_version()
         self._run = uuid.uuid4().hex  # a scheduler takes tasks with one key for one task
-        self._order = itertools.count()
+        self._order, self._timed = itertools.count(), set[object]()
+        self._shared: WeakSet[Future] = WeakSet()
+        self._foreseen: WeakKeyDictionary[Future, dict[object, Any]] = WeakKeyDictionary()
         if self._version:
             self._await_workers(CONNECT_SECONDS)
             self._compare_versions()
 
     def submit(self, function: Callable[..., Any], *inputs: Future, **fixed: Any) -> Future:
+        early = self._foreseen.get(inputs[0], {}) if len(inputs) == 1 else {}
+        if function in early and early[function][0] == fixed:
+            return early.pop(function)[1]
         task = partial(run_task, self._version, partial(function, **fixed))
         number = next(self._order)
         key = f"{function.__name__.strip('_')}-{self._run}-{number}"
         # Later steps go first, so a result is used while it is still in memory.
-        return self._client.submit(task, *inputs, key=key, priority=number if inputs else -number)
+        future = self._client.submit(task, *inputs, key=key, priority=number if inputs else -number)
+        # Dask takes a new kind of task for slow, and would move rows to where a shared value is.
+        if function not in self._timed and not self._shared.isdisjoint(inputs):
+            self._timed.add(function)
+            self.finish([future])
+        return future
+
+    def shared(self, value: Any) -> Future:
+        self._shared.add(future := super().shared(value))
+        return future
+
+    def foresee(self, function: Callable[..., Any], future: Future, **fixed: Any) -> None:
+        started = self.submit(function, future, **fixed)
+        self._foreseen.setdefault(future, {})[function] = fixed, started
 
     def finish(self, futures: Sequence[Future]) -> None:
         for future in futures:

@@ -8,7 +8,6 @@ import numpy as np
 from cart_cli.arrays import Floats, Ints
 from cart_cli.cluster import rounds, shards
 from cart_cli.cluster.rounds import Round
-from cart_cli.cluster.shards import NOWHERE
 from cart_cli.core.fast.histograms import Grid
 from cart_cli.core.fast.nodes import Nodes
 from cart_cli.core.grow import Rules
@@ -41,13 +40,12 @@ class ClusterFrontier:
 
     def __init__(self, cluster: Executor, table: BinnedTable, rules: Rules, part: int | None):
         self._cluster, self._table, self._rules = cluster, table, rules
-        self._places = cluster.map(shards.at_root, table.shards, part=part)
-        self._binnings, self._n_nodes = [table.binning] * len(table.shards), 1
+        self._binnings = [table.binning] * len(table.shards)
+        self._placed = cluster.map(shards.at_root, table.shards, self._binnings, part=part)
 
     def summarise(self) -> Summary:
         cluster, criterion = self._cluster, self._rules.criterion
-        inputs = (self._table.shards, self._places, self._binnings)
-        parts = cluster.map(shards.moments, *inputs, n_nodes=self._n_nodes, criterion=criterion)
+        parts = cluster.map(shards.moments_of, self._placed)
         merged = cluster.merged(merge_moments, parts, criterion=criterion)
         self._moments: Moments = cluster.result(merged)
         summary: Summary = self._moments.summary(criterion)
@@ -59,8 +57,8 @@ class ClusterFrontier:
         planned = self._rounds(nodes)
         shared = (table.binning, cluster.shared(planned))
         sent: list[list[Future]] = [[] for _ in planned]
-        for shard, places in zip(table.shards, self._places, strict=True):
-            packed = cluster.submit(rounds.pack, shard, places, *shared, n_nodes=self._n_nodes)
+        for shard, placed in zip(table.shards, self._placed, strict=True):
+            packed = cluster.submit(rounds.pack, shard, placed, *shared)
             for place, of_round in enumerate(sent):
                 of_round.append(cluster.submit(rounds.unpack, packed, place=place))
         del packed, of_round  # so that the workers drop what was sent once it is used
@@ -78,11 +76,9 @@ class ClusterFrontier:
         return Splits.joined(splits).take(order), np.concatenate(gains)[order]
 
     def divide(self, nodes: Ints, splits: Splits) -> None:
-        split_of, cluster = np.full(self._n_nodes, NOWHERE), self._cluster
-        split_of[nodes] = np.arange(len(nodes))
-        steps = [cluster.shared((split_of, splits))] * len(self._places)
-        inputs = (self._table.shards, self._places, self._binnings, steps)
-        self._places, self._n_nodes = cluster.map(shards.advance, *inputs), 2 * len(nodes)
+        steps = [self._cluster.shared((nodes, splits))] * len(self._placed)
+        inputs = (self._table.shards, self._placed, self._binnings, steps)
+        self._placed = self._cluster.map(shards.advance, *inputs)
 
     def _rounds(self, nodes: Ints) -> list[Round]:
         table = self._table

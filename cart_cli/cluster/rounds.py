@@ -5,14 +5,18 @@ it sends those, and they are summed where they arrive. No depth sends more than 
 """
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import accumulate, groupby, pairwise
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cart_cli.arrays import Floats, Ints, spread_out
-from cart_cli.cluster.shards import Binning, Places, Shard
+from cart_cli.cluster.shards import NOWHERE, Binning, Placed, Shard
 from cart_cli.core.fast.engine import Engine
-from cart_cli.core.fast.histograms import BinnedRows, search_histograms, sum_nodes
+from cart_cli.core.fast.histograms import BinnedRows, Grid, search_histograms, sum_nodes
+from cart_cli.core.fast.kernel import with_each_array
 from cart_cli.core.fast.nodes import Nodes
 from cart_cli.core.split import Splits
 
@@ -30,27 +34,48 @@ class Sent(NamedTuple):
     rows: BinnedRows
 
 
-def pack(
-    shard: Shard, places: Places, binning: Binning, rounds: Sequence[Round], n_nodes: int
-) -> list[Sent]:
-    searched = np.concatenate([each.nodes for each in rounds])
-    rank = np.full(n_nodes + 1, len(searched), np.min_scalar_type(len(searched)))
-    rank[searched] = np.arange(len(searched))
-    ranks = rank[places]
-    order = np.argsort(ranks, kind="stable")
-    starts = np.append(0, np.bincount(ranks, minlength=len(searched)).cumsum())
-    pieces, first = [], 0
-    for nodes, means, as_histograms in rounds:
-        start = starts[first : first + len(nodes) + 1]
-        first += len(nodes)
-        rows = _taken(shard.codes, shard.y, shard.weights, order[start[0] : start[-1]], start)
-        histograms = np.empty(len(nodes) * as_histograms * binning.grid.size)
+def pack(shard: Shard, placed: Placed, binning: Binning, rounds: Sequence[Round]) -> list[Sent]:
+    pieces: list[Sent] = []
+    for as_histograms, alike in groupby(rounds, attrgetter("as_histograms")):
+        some = list(alike)
+        slots = _slots(placed, np.concatenate([each.nodes for each in some]))
+        spans = pairwise(accumulate((len(each.nodes) for each in some), initial=0))
         if as_histograms:
-            engine = Engine.for_work(len(rows.codes) + len(histograms), 1)
-            engine.run(sum_nodes, _ordinary(binning.grid), rows, _ordinary(means), histograms)
-            rows = _taken(shard.codes, shard.y, shard.weights, order[:0], start[:1])
-        pieces.append(Sent(histograms, rows))
+            means = np.concatenate([each.means for each in some])
+            sums = _summed(shard, placed, binning.grid, slots, means)
+            no_rows = BinnedRows.none(shard.codes.dtype)
+            pieces += [Sent(sums[first:end].ravel(), no_rows) for first, end in spans]
+        else:
+            order, starts = _sorted(placed, slots)
+            for start in (starts[first : end + 1] for first, end in spans):
+                rows = _taken(
+                    shard.codes, shard.y, shard.weights, order[start[0] : start[-1]], start
+                )
+                pieces.append(Sent(np.empty(0), rows))
     return pieces
+
+
+def _summed(shard: Shard, placed: Placed, grid: Grid, slots: Ints, means: Floats) -> Floats:
+    sums = np.zeros((len(means), grid.size))
+    rows = BinnedRows(slots[:0], shard.codes.ravel(), shard.y, shard.weights)
+    engine = Engine.for_work(len(rows.codes) + sums.size, 1)
+    engine.run(sum_nodes, *map(_aligned, (grid, rows, placed.places)), slots, means, sums.ravel())
+    return sums
+
+
+def _sorted(placed: Placed, slots: Ints) -> tuple[Ints, Ints]:
+    """The rows in the order of their slots, and where each slot's start."""
+    wanted = np.flatnonzero((slots < slots[NOWHERE])[placed.places])
+    own = slots.astype(np.min_scalar_type(slots[NOWHERE]))[placed.places[wanted]]
+    sizes = np.bincount(own, minlength=slots[NOWHERE])
+    return wanted[np.argsort(own, kind="stable")], np.append(0, sizes.cumsum())
+
+
+def _slots(placed: Placed, nodes: Ints) -> Ints:
+    """Numbers these nodes through. All others, and NOWHERE, get the number after theirs."""
+    slots = np.full(len(placed.moments.rows) + 1, len(nodes))
+    slots[nodes] = np.arange(len(nodes))
+    return slots
 
 
 def unpack(pieces: list[Sent], place: int) -> Sent:
@@ -72,7 +97,7 @@ def merge(*pieces: Sent) -> Sent:
 def search(sent: Sent, binning: Binning, nodes: Nodes) -> tuple[Splits, Floats]:
     work = len(sent.rows.codes) + 10 * len(nodes.weight) * binning.grid.size
     engine = Engine.for_work(work, 1)
-    grid, nodes, sent = map(_ordinary, (binning.grid, nodes, sent))
+    grid, nodes, sent = map(_aligned, (binning.grid, nodes, sent))
     return search_histograms(grid, nodes, sent.rows, sent.histograms, engine)
 
 
@@ -81,10 +106,6 @@ def _taken(codes: np.ndarray, y: Floats, weights: Floats, rows: Ints, start: Int
     return BinnedRows(start - start[0], codes.take(rows, axis=0).ravel(), y[rows], weights)
 
 
-def _ordinary(argument: Any) -> Any:
-    """For a kernel. An array that came over the network may be read-only or out of alignment."""
-    if isinstance(argument, np.ndarray):
-        return np.require(argument, requirements=["ALIGNED", "WRITEABLE"])
-    if isinstance(argument, tuple):
-        return type(argument)(*map(_ordinary, argument))
-    return argument
+def _aligned(argument: Any) -> Any:
+    """For a kernel. An array that came over the network may be out of alignment."""
+    return with_each_array(partial(np.require, requirements=["ALIGNED"]), argument)

@@ -13,7 +13,7 @@ from cart_cli.core.fast.binning import Bins, Codes
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.histograms import Grid
 from cart_cli.core.refit import Moments
-from cart_cli.core.route import ROWS_AT_ONCE, Sides
+from cart_cli.core.route import Sides
 from cart_cli.core.split import Splits
 from cart_cli.data.convert import Partition
 from cart_cli.model.copies import draws, group_hashes, row_hashes, scrambled
@@ -23,8 +23,7 @@ from cart_cli.model.prepare import Preparation
 from cart_cli.model.store import Sums
 
 NOWHERE = -1
-
-Places = NDArray[np.int32]  # each row's node in the frontier, or NOWHERE
+ROWS_AT_ONCE = 8_000  # on a worker, each array much longer costs fresh pages
 
 
 class Shard(NamedTuple):
@@ -44,6 +43,7 @@ class Binning(NamedTuple):
     bins: Sequence[Bins]
     grid: Grid
     empty: Dataset
+    criterion: Criterion
 
     def dataset(self, shard: Shard, rows: Ints) -> Dataset:
         """A bin stands for the value in its middle."""
@@ -92,32 +92,48 @@ def join(*shards: Shard) -> Shard:
     return Shard(*map(np.concatenate, zip(*shards, strict=True)))
 
 
-def at_root(shard: Shard, part: int | None) -> Places:
-    return np.where(shard.has(part), 0, NOWHERE).astype(np.int32)
+class Placed(NamedTuple):
+    """A shard's rows in a frontier. One task makes both, as each may fetch the shard from disk."""
+
+    places: NDArray[np.int32]  # each row's node, or NOWHERE
+    moments: Moments
+
+    @classmethod
+    def of(
+        cls, shard: Shard, places: NDArray[np.int32], n_nodes: int, binning: Binning
+    ) -> "Placed":
+        weights = shard.weights if len(shard.weights) else None
+        dataset = binning.empty._replace(y=shard.y, weights=weights)
+        # Summing the rows that are nowhere as one more node is quicker than leaving them out.
+        nodes = np.subtract(places, NOWHERE, dtype=np.int64)
+        moments = Moments.of(nodes, n_nodes + 1, dataset, binning.criterion)
+        return cls(places, moments.take(np.arange(1, n_nodes + 1)))
 
 
-def advance(shard: Shard, places: Places, binning: Binning, step: tuple[Ints, Splits]) -> Places:
-    """`step` has each node's split, or NOWHERE, and the splits."""
-    split_of, sides = np.append(step[0], NOWHERE), Sides(step[1])
+def at_root(shard: Shard, binning: Binning, part: int | None) -> Placed:
+    return Placed.of(shard, np.where(shard.has(part), 0, NOWHERE).astype(np.int32), 1, binning)
+
+
+def advance(shard: Shard, placed: Placed, binning: Binning, step: tuple[Ints, Splits]) -> Placed:
+    """`step` has the nodes that are divided, and their splits."""
+    (nodes, their_splits), places = step, placed.places
+    split_of, sides = np.full(len(placed.moments.rows) + 1, NOWHERE), Sides(their_splits)
+    split_of[nodes] = np.arange(len(nodes))
     middles = np.concatenate([bins.middles() for bins in binning.bins])
     moved = np.full_like(places, NOWHERE)
     for start in range(0, len(places), ROWS_AT_ONCE):
-        splits = split_of[places[start : start + ROWS_AT_ONCE]]
+        splits = split_of.take(places[start : start + ROWS_AT_ONCE])
         rows = np.flatnonzero(splits != NOWHERE)
         splits, rows = splits[rows], rows + start
-        columns = step[1].column[splits]
+        columns = their_splits.column[splits]
         codes = shard.codes.take(rows * shard.codes.shape[1] + columns)
         x = middles[binning.grid.first[columns] + codes]
         moved[rows] = 2 * splits + ~sides.goes_left(splits, x)
-    return moved
+    return Placed.of(shard, moved, 2 * len(nodes), binning)
 
 
-def moments(
-    shard: Shard, places: Places, binning: Binning, n_nodes: int, criterion: Criterion
-) -> Moments:
-    rows = np.flatnonzero(places != NOWHERE)
-    nodes = places[rows].astype(np.int64)
-    return Moments.of(nodes, n_nodes, binning.dataset(shard, rows), criterion)
+def moments_of(placed: Placed) -> Moments:
+    return placed.moments
 
 
 def measured(

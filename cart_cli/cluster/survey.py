@@ -27,27 +27,30 @@ class Findings(NamedTuple):
 
 
 def survey(table: TrainingTable, settings: Settings, n_bins: int) -> Findings:
-    cluster, n_cells = table.executor, sum(table.partition_rows) * len(table.features)
+    cluster = table.executor
     parts = cluster.map(
         examine,
         table.partitions,
         empty=empty_dataset(table.features, table.target),
         preparation=Preparation.of(table.features, settings, {}, None),
         n_bins=n_bins,
-        share=CELLS_SAMPLED / n_cells,
+        n_rows=sum(table.partition_rows),
     )
-    found: Findings = cluster.result(cluster.merged(merge_findings, parts, n_bins=n_bins))
+    merged = cluster.merged(merge_findings, parts, n_bins=n_bins)
+    del parts  # so that the workers drop each once it is merged
+    cluster.finish(table.partitions)  # for the first bad cell, and not just any
+    found: Findings = cluster.result(merged)
     return found
 
 
 def examine(
-    rows: Partition, empty: Dataset, preparation: Preparation, n_bins: int, share: float
+    rows: Partition, empty: Dataset, preparation: Preparation, n_bins: int, n_rows: int
 ) -> Findings:
-    dataset = filled(empty, *rows)
+    dataset, share = filled(empty, *rows), CELLS_SAMPLED / (n_rows * len(empty.values))
     sketches = [Sketch.of(column, n_bins) for column in preparation.apply(dataset).values]
     drawn = np.flatnonzero(draws(feature_hashes(dataset)) < share)
     most = int(4 * share * len(dataset.y)) + 100  # a few kinds of row can fill a table
-    return Findings(Outline.of(dataset), sketches, joined(dataset.take(drawn[:most])))
+    return Findings(Outline.of(dataset, n_rows), sketches, joined(dataset.take(drawn[:most])))
 
 
 def merge_findings(*parts: Findings, n_bins: int) -> Findings:

@@ -27,6 +27,9 @@ class Executor(ABC):
     @abstractmethod
     def results(self, futures: Sequence[Future]) -> list[Any]: ...
 
+    def foresee(self, function: Callable[..., Any], future: Future, **fixed: Any) -> None:  # noqa: B027
+        """A task that will probably be submitted. Workers start it before they spill its input."""
+
     def result(self, future: Future) -> Any:
         return self.results([future])[0]
 

@@ -83,7 +83,7 @@ def _read(
     run, (*positions, y_at), absent = table.executor, known.positions, known.absent
     wanted = {at: Column(table.names.names[at], Kind.NUMBER) for at in roles.values()}
     wanted |= known.wanted
-    table.read(wanted)
+    table.read(wanted, counted=())
     blanks, n_blank_target = _blank_words(target, table.options), 0
     if y_at is not None:
         if may_lack_y and all(are_blank(b, y_at, blanks).all() for b in run.results(table.blocks)):
@@ -94,7 +94,6 @@ def _read(
             n_blank_target = drop_blanks(table, y_at, blanks)
     if "weight" in roles:
         drop_weightless(table, roles["weight"])
-    table.profile([at for at, column in wanted.items() if column.has_style])
     table.settle_styles(wanted, is_model=True)
 
     blocks, parts = run.results(table.blocks), []
@@ -121,7 +120,7 @@ def _blank_words(target: Column, options: ReadOptions) -> list[str]:
 
 
 def _other_labels(table: CellTable, position: int, target: Column) -> DataError:
-    texts = table.profile([position])[position].distinct
+    texts = table.profiles()[position].distinct
     unknown = texts.filter(Levels(target, table.options).indices(texts) == UNSEEN).to_pylist()
     return DataError(
         f"Most labels of {shown(target.name)} in {table.names.where} are unknown to the model: it "

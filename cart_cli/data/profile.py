@@ -31,6 +31,7 @@ class Profile(NamedTuple):
     blanks: frozenset[str] = frozenset()
     decimal: str = ""
     size: float = np.nan  # of the largest, or of any over 1. NaN if there is none
+    is_full: bool = False  # whether it is known that no cell is missing
 
     @staticmethod
     def of(cells: Cells, is_counted: bool = False, codes: Sequence[float] = ()) -> "Profile":
@@ -42,9 +43,8 @@ class Profile(NamedTuple):
                 break
         listed = cleaned(cells.values, codes) + 0.0 if is_counted else np.zeros(0)
         values, counts = np.unique(listed[~np.isnan(listed)], return_counts=True)
-        return Profile(
-            pa.array(values), counts, True, cells.kind, cells.blanks, cells.decimal, size
-        )
+        facts = cells.kind, cells.blanks, cells.decimal, size, counts.sum() == len(cells)
+        return Profile(pa.array(values), counts, True, *facts)
 
     @staticmethod
     def merge(parts: Sequence["Profile"]) -> "Profile":
@@ -59,6 +59,7 @@ class Profile(NamedTuple):
             frozenset().union(*(part.blanks for part in parts)),
             max(part.decimal for part in parts),
             np.fmax.reduce([part.size for part in parts]),
+            all(part.is_full for part in parts),
         )
 
     @property
@@ -85,16 +86,16 @@ class Profile(NamedTuple):
 Profiles = dict[int, Profile]
 
 
-def profile_block(
-    block: Block,
-    positions: Collection[int],
-    counted: Collection[int],
-    codes: Sequence[float],
-    is_remote: bool,
-) -> Profiles:
-    return {
-        at: Profile.of(block.cells[at], at in counted, codes).bounded(is_remote) for at in positions
-    }
+class Profiling(NamedTuple):
+    positions: Collection[int]
+    counted: Collection[int]
+    codes: Sequence[float]
+    is_remote: bool
+
+
+def profile_block(block: Block, how: Profiling) -> Profiles:
+    found = {at: Profile.of(block.cells[at], at in how.counted, how.codes) for at in how.positions}
+    return {at: profile.bounded(how.is_remote) for at, profile in found.items()}
 
 
 def merge_profiles(*parts: Profiles, is_remote: bool) -> Profiles:

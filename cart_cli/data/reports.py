@@ -38,36 +38,43 @@ MOST_SUSPECT_CELLS = 200_000  # in rows without a name. More are just data with 
 
 
 class Suspects(NamedTuple):
-    """The lines of each kind."""
+    """The lines of each kind, were this the last block of its file."""
 
     headers: Ints
     named: Ints
     closing: Ints
     nameless: Ints
     last: Ints
+    sizes: Ints  # the rows of each block
 
     @classmethod
-    def of(cls, block: Block, names: Mapping[int, str], is_last: bool) -> "Suspects":
-        closing, last = _close_with_summaries(block, is_last), _are_last(block, is_last)
-        marks = (_are_called_total(block), closing, _have_no_name(block), last)
-        return cls(_repeated_headers(block, names), *(block.lines[each] for each in marks))
+    def of(cls, block: Block, names: Mapping[int, str]) -> "Suspects":
+        rules = (_are_called_total, _close_with_summaries, _have_no_name, _are_last)
+        named, closing, nameless, last = (block.lines[rule(block)] for rule in rules)
+        headers = _repeated_headers(block, names)
+        return cls(headers, named, closing, nameless, last, np.array([block.n_rows]))
+
+    @classmethod
+    def join(cls, parts: Sequence["Suspects"]) -> "Suspects":
+        whole = cls._make(map(np.concatenate, zip(*parts, strict=True)))
+        return whole._replace(closing=parts[-1].closing, last=parts[-1].last)
 
 
 class Runs(NamedTuple):
-    """Rows in which each run of ordinary ones is added up into one, and the suspects stay apart."""
+    """Rows in which each run of ordinary ones is added up into one, and the others stay apart."""
 
-    lines: Ints
-    n_rows: Ints  # 0 for a suspect
+    lines: Ints  # where each starts
+    n_rows: Ints
     columns: dict[tuple[int, str], Floats]  # under each decimal mark: the sums, and how many cells
 
 
 class Sums:
     """The suspects of a file, and what the other rows add up to."""
 
-    def __init__(self, parts: Sequence[Runs]) -> None:
-        self._n_rows = np.concatenate([part.n_rows for part in parts])
-        self._is_suspect = self._n_rows == 0
-        self.lines: Ints = np.concatenate([part.lines for part in parts])[self._is_suspect]
+    def __init__(self, parts: Sequence[Runs], suspects: Ints) -> None:
+        self.lines = suspects
+        self._is_suspect = np.isin(np.concatenate([part.lines for part in parts]), suspects)
+        self._n_rows = np.concatenate([part.n_rows for part in parts]) * ~self._is_suspect
         keys = sorted({(0, "")}.union(*(part.columns for part in parts)))
         self._columns = np.unique([at for at, _ in keys], return_index=True)[1]
         blanks = [(part.columns, np.zeros((2, len(part.lines)))) for part in parts]
@@ -105,10 +112,16 @@ class Sums:
         return self.lines[is_enough.any(axis=0) if 2 * n_sure >= len(self.lines) else slice(0)]
 
 
+def foresee_clean(block: Future, names: Mapping[int, str], run: Executor) -> None:
+    """All that `only_data` asks of a block in a file that has no such rows."""
+    run.foresee(Suspects.of, block, names=names)
+    run.foresee(_runs, block, apart=[])
+
+
 def only_data(
     blocks: list[Future], origin: Origin, names: Mapping[int, str], run: Executor
-) -> list[Future]:
-    """The blocks of one file without such rows."""
+) -> list[int]:
+    """Takes such rows out of the blocks of one file, and says how many rows each has left."""
 
     def skip(lines: Ints, what: str = "totals") -> None:
         if len(lines):
@@ -119,15 +132,15 @@ def only_data(
 
     @cache
     def suspects() -> Suspects:
-        each = [run.submit(Suspects.of, b, names=names, is_last=b is blocks[-1]) for b in blocks]
-        return Suspects._make(map(np.concatenate, zip(*run.results(each), strict=True)))
+        return Suspects.join(run.results(run.map(Suspects.of, blocks, names=names)))
 
     def drop(lines: Ints) -> None:
         blocks[:] = run.map(_without_lines, blocks, lines=lines)
         suspects.cache_clear()
 
     def summed(lines: Ints) -> Sums:
-        return Sums(run.results(run.map(_runs, blocks, suspects=lines)))
+        apart = np.setdiff1d(lines, suspects().last).tolist()
+        return Sums(run.results(run.map(_runs, blocks, apart=apart)), lines)
 
     if len(headers := suspects().headers):
         notify(f"{origin.place(headers[0])} repeats the header. Such rows are skipped.")
@@ -152,7 +165,7 @@ def only_data(
                 n_fitting, n_telling = (sums := summed(lines)).votes()
                 is_enough = 2 * n_fitting >= np.maximum(n_telling + are_last, 1)
                 skip(sums.totals(is_enough, FEWEST_SUMMED))
-    return blocks
+    return list(map(int, suspects().sizes))
 
 
 def _repeated_headers(block: Block, names: Mapping[int, str]) -> Ints:
@@ -186,8 +199,8 @@ def _are_called_total(block: Block) -> Flags:
     return found
 
 
-def _close_with_summaries(block: Block, is_last: bool) -> Flags:
-    found, ends = np.zeros(block.n_rows, bool), np.flatnonzero(_are_last(block, is_last))
+def _close_with_summaries(block: Block) -> Flags:
+    found, ends = np.zeros(block.n_rows, bool), np.flatnonzero(_are_last(block))
     columns, n_files = _words(block), len(ends)
     for _ in range(MOST_STATISTICS):
         if not (columns and len(ends := ends[ends >= 0])):
@@ -213,14 +226,14 @@ def _have_no_name(block: Block) -> Flags:
     return cells.by_row(among(cells.texts, [""]))
 
 
-def _are_last(block: Block, is_last: bool) -> Flags:
+def _are_last(block: Block) -> Flags:
     found = np.isin(block.lines, np.array(block.origin.shifts[1:], np.int64) + 1)
-    found[-1:] |= is_last
+    found[-1:] = True
     return found
 
 
-def _runs(block: Block, suspects: Ints) -> Runs:
-    rows = np.flatnonzero(np.isin(block.lines, suspects))
+def _runs(block: Block, apart: Sequence[int]) -> Runs:
+    rows = np.flatnonzero(np.isin(block.lines, apart) | _are_last(block))
     starts = np.unique(np.concatenate([[0], rows, rows + 1]))
     starts = starts[starts < block.n_rows]
     sizes, columns = np.diff(starts, append=block.n_rows), {}
@@ -233,7 +246,7 @@ def _runs(block: Block, suspects: Ints) -> Runs:
                     sums = np.add.reduceat(np.where(is_filled, values, 0), starts)
                     counts = np.add.reduceat(is_filled, starts)
                 columns[at, mark] = np.array([sums, counts])
-    return Runs(block.lines[starts], np.where(np.isin(starts, rows), 0, sizes), columns)
+    return Runs(block.lines[starts], sizes, columns)
 
 
 def _as_numbers(cells: Cells) -> dict[str, Floats]:

@@ -1,7 +1,7 @@
 """A whole source as cells, for files, frames and a cluster's workers alike.
 
 Each step is a task for an executor, and only profiles and counts come back from it. Workers may
-have to fetch every block from disk for each step, so the steps are few.
+have to fetch every block from disk for each step, so those that a clean file needs are foreseen.
 """
 
 import os
@@ -19,10 +19,10 @@ from cart_cli.data.cells.number_text import missing_codes
 from cart_cli.data.cells.styles import Marks, Styles, Testimony, agree, weigh
 from cart_cli.data.executor import Executor, Future
 from cart_cli.data.options import ReadOptions, Source
-from cart_cli.data.profile import Profiles, merge_profiles, profile_block
+from cart_cli.data.profile import Profiles, Profiling, merge_profiles, profile_block
 from cart_cli.data.read.files import open_files, open_on_worker
 from cart_cli.data.read.pieces import Piece, Sought, Wanted
-from cart_cli.data.reports import only_data
+from cart_cli.data.reports import foresee_clean, only_data
 from cart_cli.data.schema import Column, Kind
 from cart_cli.data.sources import paths_of, shared_paths
 from cart_cli.errors import DataError
@@ -48,7 +48,7 @@ class CellTable:
         self.executor, self.options = executor, sought.options
         self.files: list[FileBlocks] = []
         self.sizes: list[int] = []  # of each block
-        self._profiles: list[Future] = []  # of each file
+        self._profiles: list[Future] = []
         if executor.is_remote:
             paths = shared_paths(source)
             opened = [executor.submit(open_on_worker, path=p, sought=sought) for p in paths]
@@ -62,38 +62,41 @@ class CellTable:
     def blocks(self) -> list[Future]:
         return [block for file in self.files for block in file.blocks]
 
-    def read(self, wanted: Wanted) -> None:
-        """A column is Words in every block, unless it is Values of one kind in all of them."""
-        run, parsed = self.executor, []
+    def read(self, wanted: Wanted, counted: Collection[int]) -> None:
+        """A column is Words in every block, unless it is Values of one kind in all of them.
+        The profiles of the columns `counted` list their distinct numbers."""
+        run, parsed, codes = self.executor, [], missing_codes(self.options.na)
+        self._profiling = Profiling(list(wanted), counted, codes, run.is_remote)
         wanted = {0: None, **wanted}  # a row of totals has its name in the first column
         for file in chain([self.first], self._opened):
-            how = {"origin": file.origin, "order": file.order_like(self.first)}
+            order = file.order_like(self.first)
+            how = {"origin": file.origin, "order": order}
+            names = {at: file.header[order[at]] for at in wanted}
             pieces, blocks = [], []
             for piece in filter(None, file.pieces):
                 pieces.append(piece.released())
                 blocks.append(run.submit(_parse, piece=piece, wanted=wanted, **how))
-            parsed.append((file, how, pieces, blocks))
+                run.foresee(_outline, blocks[-1])
+                run.foresee(profile_block, blocks[-1], how=self._profiling)
+                foresee_clean(blocks[-1], names, run)
+            parsed.append((file, how, names, pieces, blocks))
 
         kinds = []
-        for file, _, _, blocks in parsed:
+        for file, *_, blocks in parsed:
             outlines = run.results(run.map(_outline, blocks))
             kinds += [found for found, _ in outlines]
             for note in [*file.notes, *[note for _, notes in outlines for note in notes][:1]]:
                 notify(*note)
         mixed = [at for at in wanted if len({found[at] for found in kinds}) > 1]
-        for file, how, pieces, blocks in parsed:
+        for file, how, names, pieces, blocks in parsed:
             for index, piece in enumerate(pieces) if mixed else ():
                 blocks[index] = run.submit(_respelt, blocks[index], piece=piece, mixed=mixed, **how)
             # One machine has no use for parts, and each has a cost for every column.
             if len(blocks) > 1 and not run.is_remote:
                 blocks = [run.shared(Block.join(run.results(blocks), run))]
             if blocks:
-                order = file.order_like(self.first)
-                names = {at: file.header[order[at]] for at in wanted}
-                self.files.append(
-                    FileBlocks(file.marks, only_data(blocks, file.origin, names, run))
-                )
-        self.sizes = run.results(run.map(_size, self.blocks))
+                self.sizes += only_data(blocks, file.origin, names, run)
+                self.files.append(FileBlocks(file.marks, blocks))
         if not sum(self.sizes):
             raise DataError(f"There are no rows in {self.names.where}, only a header.")
 
@@ -107,24 +110,30 @@ class CellTable:
             if counts[index]:
                 blocks[at] = run.submit(Block.without, blocks[at], marks[index])
                 self.sizes[index] -= counts[index]
+                self._profiles = []
         if not sum(self.sizes):
             raise DataError(if_all)
         return sum(counts)
 
-    def profile(self, positions: Collection[int], counted: Collection[int] = ()) -> Profiles:
-        """Of the whole table. The distinct numbers are listed for the columns `counted`."""
-        run, codes = self.executor, missing_codes(self.options.na)
-        how = {"positions": positions, "counted": counted, "codes": codes}
-        travel = {"is_remote": run.is_remote}
-        parts = (run.map(profile_block, file.blocks, **how, **travel) for file in self.files)
-        self._profiles = [run.merged(merge_profiles, each, **travel) for each in parts]
-        pooled: Profiles = run.result(run.merged(merge_profiles, self._profiles, **travel))
+    def profiles(self) -> Profiles:
+        """Of the whole table."""
+        pooled: Profiles = self.executor.result(self._profiled()[-1])
         return pooled
 
+    def _profiled(self) -> list[Future]:
+        """The profiles of each file, and then of them all."""
+        run, how = self.executor, self._profiling
+        if not self._profiles:
+            parts = (run.map(profile_block, file.blocks, how=how) for file in self.files)
+            each = [run.merged(merge_profiles, own, is_remote=run.is_remote) for own in parts]
+            self._profiles = [*each, run.merged(merge_profiles, each, is_remote=run.is_remote)]
+        return self._profiles
+
     def settle_styles(self, columns: Mapping[int, Column], is_model: bool = False) -> list[Styles]:
-        """Tells each block how its file writes these columns, which the last `profile` covers."""
+        """Tells each block how its file writes these columns."""
         run, columns = self.executor, {at: c for at, c in columns.items() if c.has_style}
-        found = run.results(run.map(_weigh, self._profiles, columns=columns, options=self.options))
+        profiles = self._profiled()[:-1]
+        found = run.results(run.map(_weigh, profiles, columns=columns, options=self.options))
         styles: list[Styles] = [{} for _ in self.files]
         for at, column in columns.items():
             files = [(each[at], file.marks) for each, file in zip(found, self.files, strict=True)]
@@ -163,10 +172,6 @@ def _respelt(block: Block, mixed: Collection[int], **how: Any) -> Block:
     """A piece that had only numbers in one of these columns is read again."""
     again = {at: AS_TYPED for at in mixed if isinstance(block.cells[at], Values)}
     return replace(block, cells=block.cells | _parse(wanted=again, **how).cells) if again else block
-
-
-def _size(block: Block) -> int:
-    return block.n_rows
 
 
 def _count(marks: Flags) -> int:

@@ -62,12 +62,12 @@ def _read(table: CellTable, roles: Roles) -> TrainingTable:
     as_text = {*at.categorical, *at.orders, *[at.target] * (task is Task.CLASSIFICATION)}
     if options.date_format and set(options.date_format[::2]) == {"%"}:  # dates of digits alone
         as_text = set(used)
-    table.read({position: AS_TYPED if position in as_text else None for position in used})
+    counted = {at.target, *(place for place in used if identifiers.may_name_rows(names[place]))}
+    table.read({position: AS_TYPED if position in as_text else None for position in used}, counted)
 
     n_blank_target = drop_blank_targets(table, at.target, task)
     n_zero_weight = drop_weightless(table, at.roles["weight"]) if "weight" in at.roles else 0
-    counted = {at.target, *(place for place in used if identifiers.may_name_rows(names[place]))}
-    profiles = table.profile(used, counted)
+    profiles = table.profiles()
     columns = {at.target: _target(table, at.target, profiles[at.target], task)}
     left_out = _find_group(table, at, profiles)
     for position in at.features:
@@ -95,7 +95,8 @@ def _read(table: CellTable, roles: Roles) -> TrainingTable:
     partitions = [run.submit(convert, block, converters) for block in table.blocks]
     partitions = [partition for partition, size in zip(partitions, sizes, strict=True) if size]
     table.files.clear()  # so that the cells can go
-    run.finish(partitions)
+    if not run.is_remote:  # workers are given their next step first, which raises any error
+        run.finish(partitions)
     return TrainingTable(
         _with_steps([columns[position] for position in features], partitions, run),
         columns[at.target],

@@ -85,12 +85,13 @@ def announce_copies(share: float) -> None:
 
 def hashed(columns: Iterable[Floats], start: Hashes) -> Hashes:
     """Each row's cells, stirred into `start`. The same on every machine."""
-    hashes, columns = start.copy(), list(columns)
+    hashes, columns, room = start.copy(), list(columns), np.empty(min(len(start), _ROWS_AT_ONCE))
     for first in range(0, len(hashes), _ROWS_AT_ONCE):
         part = slice(first, first + _ROWS_AT_ONCE)
         stirred = hashes[part]
         for column in columns:
-            bits = np.fmax(column[part] + 0.0, -np.inf).view(np.uint64)  # one zero, one blank
+            cells = np.add(column[part], 0.0, out=room[: len(stirred)])  # one zero
+            bits = np.fmax(cells, -np.inf, out=cells).view(np.uint64)  # one blank
             stirred ^= bits
             stirred ^= np.right_shift(stirred, 32, out=bits)
             stirred *= _MULTIPLIER

@@ -104,7 +104,8 @@ class MemoryStore:
         if self.n_copies and plan.rules.guarded:
             dataset, self._identities = self._identities.merged()
         first = _read_first(table, request)
-        self.setup = Setup.of(table, plan, Outline.of(dataset), first.levels if first else spared)
+        outline = Outline.of(dataset, len(dataset.y))
+        self.setup = Setup.of(table, plan, outline, first.levels if first else spared)
         prepared = self.setup.preparation.apply
         self.dataset = prepared(dataset)
         if first:

@@ -47,13 +47,14 @@ class Outline(NamedTuple):
     weight: Floats
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "Outline":
+    def of(cls, dataset: Dataset, n_rows: int) -> "Outline":
+        """`n_rows` is that of the whole table."""
         y, weights, n_classes = dataset.y, dataset.weights, dataset.n_classes
         totals = sums_by(y.astype(np.int64), weights, n_classes) if n_classes else np.zeros(0)
         bounds = (0.0, 1.0) if n_classes else (float(y.min()), float(y.max()))
         weight_range = (1.0, 1.0) if weights is None else (weights.min(), weights.max())
         columns = zip(dataset.values, dataset.n_levels + dataset.steps == 0, strict=True)
-        histograms = [histogram(x) if is_number else Counter() for x, is_number in columns]
+        histograms = [histogram(x, n_rows) if is_number else Counter() for x, is_number in columns]
         level_rows = {
             column: np.bincount(np.fmin(dataset.values[column], n).astype(np.int64), None, n)[:n]
             for column, n in enumerate(dataset.n_levels.tolist())

@@ -31,11 +31,12 @@ class Range(NamedTuple):
         return int(np.count_nonzero(outside & counted)), int(np.count_nonzero(counted))
 
 
-def histogram(values: Floats) -> Histogram:
-    stride = len(values) // ROWS_COUNTED + 1
+def histogram(values: Floats, n_rows: int) -> Histogram:
+    """Of some of a table's `n_rows`."""
+    stride = n_rows // ROWS_COUNTED + 1
     bins = np.asarray(values[::stride], np.float64).view(np.uint64) >> DROPPED_BITS
     filled, counts = np.unique(bins.astype(np.int32), return_counts=True)
-    return Counter(dict(zip(filled.tolist(), (counts * stride).tolist(), strict=True)))
+    return Counter(dict(zip(filled.tolist(), counts.tolist(), strict=True)))
 
 
 def usual_range(counts: Histogram) -> Range | None:

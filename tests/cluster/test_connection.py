@@ -4,12 +4,13 @@ import os
 import socket
 import subprocess
 import sys
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from distributed import Client
+from distributed import Client, get_task_stream
 
 import cart_cli
 from benchmarks.workers import dask_cluster
@@ -106,3 +107,18 @@ def test_two_runs_on_one_scheduler_get_their_own_results(tmp_path):
     ):
         futures = first.shared("first"), second.shared("second")
         assert (first.result(futures[0]), second.result(futures[1])) == ("first", "second")
+
+
+def test_no_step_is_taken_twice_or_needlessly_on_a_clean_file(tmp_path):
+    for seed in range(3):
+        x, y = np.random.default_rng(seed).random((2, 50))
+        pd.DataFrame({"x": x, "y": y}).to_csv(tmp_path / f"{seed}.csv", index=False)
+    with (
+        dask_cluster(tmp_path, 1, "--no-nanny") as (address, _),
+        Client(address) as client,
+        get_task_stream(client) as stream,
+    ):
+        cart_cli.train(tmp_path / "*.csv", "y", cluster=address, prune="none", max_depth=1)
+    ran = Counter(task["key"].partition("-")[0] for task in stream.data)
+    assert [ran[name] for name in ("parse", "outline", "of", "runs", "profile_block")] == [3] * 5
+    assert "are_blank" not in ran

@@ -67,10 +67,11 @@ def test_a_stream_gets_the_notice_once(cart, model):
 def test_a_range_is_coarse_omits_strays_and_merges(centre):
     values = np.random.default_rng(0).normal(centre, abs(centre) / 5 or 1, 5000)
     values[:4] = np.nan, 0, 1e200, -1e200
-    found = usual_range(histogram(values))
+    found = usual_range(histogram(values, len(values)))
     assert found == pytest.approx(np.nanquantile(values, [0.005, 0.995]), rel=0.15)
     assert all(float(f"{end:.2g}") == end for end in found)
-    assert sum(map(histogram, np.array_split(values, 7)), Counter()) == histogram(values)
+    parts = [histogram(part, len(values)) for part in np.array_split(values, 7)]
+    assert sum(parts, Counter()) == histogram(values, len(values))
 
 
 def test_blanks_are_counted_only_where_a_split_met_them(notices):

@@ -19,32 +19,33 @@ LEVELLING_ROUNDS = 30
 
 
 class Sketch(NamedTuple):
-    """Ascending values of a column, each with a count of the rows above the last and up to it."""
+    """Ascending values of a column, each with the number of rows up to it."""
 
     values: Floats
-    counts: Ints
+    ranks: Ints
     is_whole: bool  # whether these are all of its values
     least: float
 
     @classmethod
     def of(cls, column: Floats, n_bins: int) -> "Sketch":
-        values, counts = np.unique(column[~np.isnan(column)] + 0.0, return_counts=True)
-        return cls(values, counts, True, float(values.min(initial=np.inf)))._thinned(n_bins)
+        ascending = column + 0.0  # one zero
+        ascending.sort()
+        ascending = ascending[: np.searchsorted(ascending, np.nan)]
+        starts = np.ones(len(ascending) + 1, bool)
+        starts[1:-1] = ascending[1:] != ascending[:-1]
+        ranks = np.flatnonzero(starts)[1:]
+        kept = _thinned(ranks, n_bins)
+        least = float(ascending[:1].min(initial=np.inf))
+        return cls(ascending[ranks[kept] - 1], ranks[kept], len(kept) == len(ranks), least)
 
     @classmethod
     def merge(cls, parts: Sequence["Sketch"], n_bins: int) -> "Sketch":
         values, places = np.unique(np.concatenate([p.values for p in parts]), return_inverse=True)
-        counts = np.zeros(len(values), np.int64)
-        np.add.at(counts, places, np.concatenate([part.counts for part in parts]))
-        is_whole, least = all(p.is_whole for p in parts), min(p.least for p in parts)
-        return cls(values, counts, is_whole, least)._thinned(n_bins)
-
-    def _thinned(self, n_bins: int) -> "Sketch":
-        if len(self.values) <= POINTS_PER_BIN * n_bins:
-            return self
-        ends = _group_ends(self.counts, POINTS_PER_BIN * n_bins)
-        counts = np.diff(self.counts.cumsum()[ends], prepend=0)
-        return Sketch(self.values[ends], counts, False, self.least)
+        counts = np.concatenate([np.diff(part.ranks, prepend=0) for part in parts])
+        ranks = np.bincount(places, counts).cumsum().astype(np.int64)
+        kept = _thinned(ranks, n_bins)
+        is_whole = len(kept) == len(ranks) and all(part.is_whole for part in parts)
+        return cls(values[kept], ranks[kept], is_whole, min(part.least for part in parts))
 
 
 class Bins(NamedTuple):
@@ -59,7 +60,7 @@ class Bins(NamedTuple):
         values = np.arange(float(n_levels)) if n_levels else sketch.values
         if n_levels or (sketch.is_whole and len(values) <= n_bins):
             return cls(values, values, True)
-        ends = _group_ends(sketch.counts, n_bins)[:-1]
+        ends = _group_ends(sketch.ranks, n_bins)[:-1]
         steps = np.full(len(ends), step)
         edges = thresholds_between(values[ends], values[ends + 1], steps)
         below = np.nextafter(edges, -np.inf)
@@ -72,7 +73,7 @@ class Bins(NamedTuple):
     def assign(self, values: Floats, codes: Codes, engine: Engine) -> None:
         edges = np.full(1 << len(self.least).bit_length(), np.inf)
         edges[: len(self.least[1:])] = self.least[1:]
-        values = np.require(values, requirements=["C", "ALIGNED", "WRITEABLE"])
+        values = np.require(values, requirements=["C", "ALIGNED"])
         engine.run(assign_bins, values, edges, len(self.least), codes)
 
 
@@ -94,15 +95,22 @@ def assign_bins(values: Floats, edges: Floats, missing: int, codes: Codes) -> No
             codes[row] = missing
 
 
-def _group_ends(counts: Ints, n_groups: int) -> Ints:
+def _thinned(ranks: Ints, n_bins: int) -> Ints:
+    n_points = POINTS_PER_BIN * n_bins
+    return np.arange(len(ranks)) if len(ranks) <= n_points else _group_ends(ranks, n_points)
+
+
+def _group_ends(ranks: Ints, n_groups: int) -> Ints:
     """The last item of each of up to `n_groups` runs, which end at quantiles."""
+    shares = ranks.astype(np.float64)
+    shares[1:] -= ranks[:-1]
     # A value that fills many groups can use only one, and leaves the rest to the other values.
-    shares = counts.astype(np.float64)
     for _ in range(LEVELLING_ROUNDS):
         if shares.max() <= (fair := shares.sum() / n_groups):
             break
-        shares = np.minimum(shares, fair)
-    reached = shares.cumsum()
+        np.minimum(shares, fair, out=shares)
+    reached = shares.cumsum(out=shares)
     # The few most extreme values often matter most, so the quantiles crowd toward both ends.
     quantiles = np.sin(np.arange(1, n_groups) / n_groups * np.pi / 2) ** 2
-    return np.union1d(np.searchsorted(reached, reached[-1] * quantiles), len(counts) - 1)
+    ends = np.append(np.searchsorted(reached, reached[-1] * quantiles), len(ranks) - 1)
+    return ends[np.diff(ends, prepend=-1) > 0]

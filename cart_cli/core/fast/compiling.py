@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from cart_cli.core.fast import cache
-from cart_cli.core.fast.kernel import KERNELS
+from cart_cli.core.fast.kernel import KERNELS, with_each_array
 from cart_cli.notices import notify
 
 Kernel = Callable[..., Any]
@@ -58,6 +58,11 @@ def _kinds(argument: Any) -> object:
     return tuple(map(_kinds, argument)) if isinstance(argument, tuple) else type(argument)
 
 
+def _stand_in(array: np.ndarray) -> np.ndarray:
+    """numba would compile again for an array that is read-only, as pandas's are."""
+    return array[:0].copy() if array.flags.c_contiguous else array
+
+
 @functools.cache
 def _context() -> Any:
     """numba, ready to run machine code but not yet to make any."""
@@ -78,7 +83,7 @@ def _load_or_compile(function: Kernel, arguments: tuple[Any, ...]) -> Any:
     from numba.core.compiler import CompileResult
     from numba.core.compiler_lock import global_compiler_lock
 
-    types = tuple(numba.typeof(argument) for argument in arguments)
+    types = tuple(numba.typeof(with_each_array(_stand_in, each)) for each in arguments)
     # Machines may share a home folder, and a kernel may live outside the core.
     machine = (context.codegen().magic_tuple(), numba.config.BOUNDSCHECK, numba.config.OPT)
     source = Path(inspect.getfile(function)).read_bytes()

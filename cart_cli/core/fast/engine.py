@@ -13,6 +13,7 @@ import numpy as np
 
 from cart_cli.arrays import Ints
 from cart_cli.core.fast import cache, compiling
+from cart_cli.core.fast.kernel import with_each_array
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -57,7 +58,8 @@ class Engine:
         if self._compiled and (code := compiling.compiled(kernel, arguments)):
             result: Result = code(*arguments)
             return result
-        return kernel(*map(_with_plain_numbers, arguments))
+        # A memoryview's items are Python's own numbers: thrice as fast as NumPy's.
+        return kernel(*(with_each_array(lambda array: array.data, each) for each in arguments))
 
     def each(self, function: Callable[[Item], None], items: Iterable[Item]) -> None:
         """This thread works too: waking another can take longer than an item does."""
@@ -94,12 +96,3 @@ def _next_or_none(waiting: deque[Item]) -> Item | None:
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _with_plain_numbers(argument: Any) -> Any:
-    """Arrays as memoryviews, whose items are Python's own numbers: thrice as fast as NumPy's."""
-    if isinstance(argument, np.ndarray):
-        return argument.data
-    if isinstance(argument, tuple):
-        return type(argument)(*map(_with_plain_numbers, argument))
-    return argument

@@ -146,6 +146,4 @@ class SortedFrontier:
         places = places[np.argsort(columns[places], kind="stable")]
         for same in np.split(places, np.flatnonzero(np.diff(columns[places])) + 1):
             if len(same):
-                values = np.ascontiguousarray(self._dataset.values[columns[same[0]]]).view()
-                values.flags.writeable = False  # one type for numba, wherever it came from
-                yield values, same
+                yield np.ascontiguousarray(self._dataset.values[columns[same[0]]]), same

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.criteria import NO_GAIN
@@ -50,12 +51,14 @@ class Grid(NamedTuple):
 
 
 class BinnedRows(NamedTuple):
-    """Rows in the order of their nodes."""
-
-    start: Ints  # a node's are start[node] : start[node + 1]
+    start: Ints  # where they are in the order of their nodes, one's are start[node]:start[node + 1]
     codes: Codes  # flat: one row's bins, then the next's
     y: Floats
     weights: Floats  # empty when every weight is 1
+
+    @classmethod
+    def none(cls, code_type: DTypeLike) -> "BinnedRows":
+        return cls(np.zeros(1, np.int64), np.zeros(0, code_type), np.zeros(0), np.zeros(0))
 
 
 def search_histograms(
@@ -84,30 +87,32 @@ def search_histograms(
 
 
 @kernel
-def sum_nodes(grid: Grid, rows: BinnedRows, means: Floats, histograms: Floats) -> None:
+def sum_nodes(
+    grid: Grid, rows: BinnedRows, places: Codes, slots: Ints, means: Floats, histograms: Floats
+) -> None:
+    """Of rows in any order. A row at some place goes to that slot's histogram, if there is one."""
     size = len(histograms) // len(means)
-    for node in range(len(means)):
-        _sum_node(grid, rows, node, means[node], histograms[node * size : (node + 1) * size])
+    for row in range(len(places)):
+        slot = slots[places[row]]
+        if slot < len(means):
+            _add_row(grid, rows, row, means[slot], histograms[slot * size : (slot + 1) * size])
 
 
 @kernel
-def _sum_node(grid: Grid, rows: BinnedRows, node: int, mean: float, histogram: Floats) -> None:
+def _add_row(grid: Grid, rows: BinnedRows, row: int, mean: float, histogram: Floats) -> None:
     first, n_sums, width = grid.first, grid.n_sums, grid.width
     n_columns = len(first) - 1
-    for at in range(len(histogram)):
-        histogram[at] = 0.0
-    for row in range(rows.start[node], rows.start[node + 1]):
-        weight = rows.weights[row] if len(rows.weights) else 1.0
-        output = int(rows.y[row]) if n_sums > 1 else 0
-        amount = weight if n_sums > 1 else weight * (rows.y[row] - mean)
-        codes = rows.codes[row * n_columns : (row + 1) * n_columns]
-        for column in range(n_columns):
-            at = (first[column] + codes[column]) * width
-            histogram[at + output] += amount
-            if width > n_sums:
-                histogram[at + n_sums] += 1.0
-            if width > n_sums + 1:
-                histogram[at + n_sums + 1] += weight
+    weight = rows.weights[row] if len(rows.weights) else 1.0
+    output = int(rows.y[row]) if n_sums > 1 else 0
+    amount = weight if n_sums > 1 else weight * (rows.y[row] - mean)
+    codes = rows.codes[row * n_columns : (row + 1) * n_columns]
+    for column in range(n_columns):
+        at = (first[column] + codes[column]) * width
+        histogram[at + output] += amount
+        if width > n_sums:
+            histogram[at + n_sums] += 1.0
+        if width > n_sums + 1:
+            histogram[at + n_sums + 1] += weight
 
 
 @kernel
@@ -126,7 +131,10 @@ def search_nodes(
         start = 0 if len(rows.y) else node * size
         histogram = histograms[start : start + size]
         if len(rows.y):
-            _sum_node(grid, rows, node, nodes.mean[node], histogram)
+            for at in range(size):
+                histogram[at] = 0.0
+            for row in range(rows.start[node], rows.start[node + 1]):
+                _add_row(grid, rows, row, nodes.mean[node], histogram)
         if grid.n_sums == 1:  # what the rounding of the mean left over
             nodes.sums[node] = 0.0
             for at in range(grid.first[1]):

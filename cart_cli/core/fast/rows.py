@@ -46,9 +46,7 @@ class SortedRows(NamedTuple):
             dataset.n_classes == 2 and not weighted,
         )
         targets = Targets(output, np.empty(n_rows), weight, table, in_entries)
-        # Contiguous and writeable, so that numba sees one type wherever they came from.
-        y = np.require(dataset.y, requirements=["C", "W"])
-        weights = np.require(dataset.weights if weighted else weight, requirements=["C", "W"])
+        y, weights = map(np.ascontiguousarray, (dataset.y, dataset.weights if weighted else weight))
         return cls(entries.ravel(), n_rows, dataset.n_levels > 0, y, weights, targets)
 
 

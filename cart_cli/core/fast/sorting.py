@@ -37,7 +37,6 @@ def sorted_entries(dataset: Dataset, engine: Engine, bundled: bool = False) -> I
             entries[column].sort()
             return
         bits = np.ascontiguousarray(values[column]).view(np.int64)
-        bits.flags.writeable = False  # one type for numba, wherever the array came from
         # Sorting words that carry their row is several times faster than an argsort.
         engine.run(pack_words, bits, row_bits, entries[column])
         entries[column].sort()

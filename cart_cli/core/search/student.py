@@ -16,7 +16,7 @@ from cart_cli.core.thresholds import thresholds_between
 from cart_cli.core.tree import Summary
 
 NUMBERS_AT_ONCE = 1 << 18  # in the histograms of some nodes, which then stay in the cache
-_NO_ROWS = BinnedRows(np.zeros(1, np.int64), np.zeros(0, np.uint8), np.zeros(0), np.zeros(0))
+_NO_ROWS = BinnedRows.none(np.uint8)
 
 
 class StudentFrontier:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.data.blocks import Block
-from cart_cli.data.cells.forms import Values, among, as_words
+from cart_cli.data.cells.forms import Texts, Values, among, as_words
 from cart_cli.data.cells.levels import blank_words
 from cart_cli.data.cells.number_text import missing_codes
 from cart_cli.data.cells.numbers import Numbers, are_whole, cleaned, coded_as_missing
@@ -30,7 +30,7 @@ NONE_OR_ONE = (("false", "true"), ("no", "yes"))  # a target that is to be avera
 
 def drop_blank_targets(table: CellTable, position: int, task: Task | None) -> int:
     name, options = table.names.names[position], table.options
-    profile = table.profile([position])[position]
+    profile = table.profiles()[position]
     blanks = (*MISSING_WORDS, *MISSING_MARKS, *options.na)
     is_text = kind_of(profile, options, table.files[0].marks).kind is Kind.CATEGORY
     if is_text and task is not Task.REGRESSION:
@@ -40,6 +40,9 @@ def drop_blank_targets(table: CellTable, position: int, task: Task | None) -> in
             rows = "1 row, which is" if n_rows == 1 else f"{n_rows:,} rows, which are"
             left_out = f"The target {shown(name)} is {shown(word)} in {rows} left out as blank. "
             notify(left_out, "If that is a class, give ", Option("not_na", word), ".")
+    is_known = profile.has_words and profile.is_whole
+    if profile.is_full or (is_known and not _blank_texts(profile.distinct, blanks).any()):
+        return 0  # without another pass over the blocks
     return drop_blanks(table, position, blanks)
 
 
@@ -50,15 +53,17 @@ def drop_blanks(table: CellTable, position: int, blanks: Sequence[str]) -> int:
 
 
 def are_blank(block: Block, position: int, blanks: Sequence[str]) -> Flags:
-    cells, codes = block.cells[position], missing_codes(blanks)
-    if isinstance(cells, Values):
-        return np.isnan(cleaned(cells.values, codes))
-    return cells.by_row(among(cells.texts, blanks) | coded_as_missing(cells.texts, codes))
+    if isinstance(cells := block.cells[position], Values):
+        return np.isnan(cleaned(cells.values, missing_codes(blanks)))
+    return cells.by_row(_blank_texts(cells.texts, blanks))
+
+
+def _blank_texts(texts: Texts, blanks: Sequence[str]) -> Flags:
+    return among(texts, blanks) | coded_as_missing(texts, missing_codes(blanks))
 
 
 def drop_weightless(table: CellTable, position: int) -> int:
     column = Column(table.names.names[position], Kind.NUMBER)
-    table.profile([position])
     table.settle_styles({position: column})
     if_all = f"Every weight in {shown(column.name)} is 0, so no rows are left."
     return table.drop(_are_zero, if_all, cells=Converter(column, table.options, position, "weight"))

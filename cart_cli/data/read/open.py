@@ -77,20 +77,21 @@ def can_seek(path: str, options: ReadOptions) -> bool:
 
 
 def read_span(path: str, options: ReadOptions, span: range) -> bytes:
-    data, start, stop = bytearray(), span.start, span.stop
+    start, stop = span.start, span.stop
     if can_seek(path, options):
         with explained(path), open(path, "rb") as file:
             file.seek(start)
-            data += file.read(stop - start)
+            data = file.read(stop - start)
     else:
-        at = 0
+        parts, at = [], 0
         for chunk in read_chunks(path, options):
-            data += chunk[max(start - at, 0) : stop - at]
+            parts.append(chunk[max(start - at, 0) : stop - at])
             if (at := at + len(chunk)) >= stop:
                 break
+        data = b"".join(parts)
     if len(data) < stop - start:
         raise DataError(f"{path} changed while it was being read.")
-    return bytes(data)
+    return data
 
 
 @contextmanager
@@ -124,7 +125,9 @@ def refuse_other_formats(start: bytes, label: str) -> None:
 
 def count_lines(data: bytes) -> int:
     """How many line ends it has."""
-    n_lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    codes = np.frombuffer(data, np.uint8)
+    parts = np.array_split(codes, len(codes) // 100_000 + 1)  # which stay in the cache
+    n_lines = sum(int(np.count_nonzero(part == ord("\n"))) for part in parts)
     return n_lines + data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else n_lines
 
 

@@ -95,20 +95,21 @@ def _cut(
         end = end_of_data(data, n_whole, delimiter, layout.header)
         if opening.count_lines(data[end:n_whole]) > limits.MAX_EMPTY_LINES:
             end = n_whole  # whoever checks the piece refuses it
-        rows, held = data[:end], [data[end:]]
-        if rows and start == layout.n_bytes:
-            n_top = end_of_rows(rows[:BYTES_SURVEYED], delimiter) if end > BYTES_SURVEYED else end
-            layout = surveyed(CsvPiece(layout, line, rows[:n_top] or rows), file)
+        held = [data[end:]]
+        if end and start == layout.n_bytes:
+            n_top = end_of_rows(data[:BYTES_SURVEYED], delimiter) if end > BYTES_SURVEYED else end
+            layout = surveyed(CsvPiece(layout, line, data[: n_top or end]), file)
         if is_remote and not can_seek and start + end > MOST_PACKED_BYTES:
             raise DataError(
                 f"{file.label} is over {MOST_PACKED_BYTES >> 30} GiB of text, and workers can "
                 "share so large a file only if it is plain UTF-8 and no line is skipped. Unpack "
                 "or convert it, or split it."
             )
-        if rows:
+        if end:
             span = range(start, start + end) if can_seek or is_remote else None
-            yield CsvPiece(layout, line, b"" if is_remote else rows, span)
-            line, start = line + opening.count_lines(rows), start + end
+            yield CsvPiece(layout, line, b"" if is_remote else data[:end], span)
+            line += opening.count_lines(data) - opening.count_lines(held[0])
+            start += end
         if len(held[0]) > limits.MAX_ROW_BYTES:
             raise DataError(
                 f"{file.origin.place(line)}: the row is over the limit of "
