@@ -85,12 +85,17 @@ def cart(tmp_path, monkeypatch):
     """Runs the command in this process, in an empty folder: `cart("show", "model.pkl").out`.
 
     The exit code must be `code`, which is 0 unless given. With `code=None` any will do.
+    Given `columns`, standard output is a terminal of that width.
     """
     monkeypatch.chdir(tmp_path)
 
-    def call(*arguments, stdin=b"", code=0):
+    def call(*arguments, stdin=b"", code=0, columns=None):
         out, err = stream(), stream()
         with pytest.MonkeyPatch.context() as patch:
+            if columns:
+                out.isatty = lambda: True
+                patch.setenv("COLUMNS", str(columns))
+                patch.setenv("NO_COLOR", "1")
             patch.setattr(sys, "stdin", stream(stdin.encode() if isinstance(stdin, str) else stdin))
             patch.setattr(sys, "stdout", out)
             patch.setattr(sys, "stderr", err)

@@ -98,7 +98,9 @@ def evaluation_lines(model: Fitted, evaluation: "Evaluation") -> Iterator[Line]:
 
 def _score_lines(model: Fitted, evaluation: "Evaluation") -> Iterator[Line]:
     estimated = _estimated(model)
-    rows = [headings("", "tree", "baseline", "tree's 95% interval", "estimate" * bool(estimated))]
+    rows = [
+        headings("", "tree", "baseline", "tree's 95% interval", "estimate" * bool(estimated), "")
+    ]
     # Squared errors say little of counts, most of which may be 0.
     names = [model.criterion.score] if model.criterion.of_rates else NAMES
     for name in filter(evaluation.scores.__contains__, names):
@@ -111,7 +113,7 @@ def _score_lines(model: Fitted, evaluation: "Evaluation") -> Iterator[Line]:
         rows.append([NAMES[name], [(tree, "bold")], baseline, dim(interval), estimate, dim(hint)])
     lines = list(table(rows, "<>>>><"))
     if max(map(width, lines)) > screen_width():
-        return table(rows, "<>>>>")
+        return table([row[:-1] for row in rows], "<>>>>")
     return iter(lines)
 
 
