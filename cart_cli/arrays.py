@@ -1,5 +1,8 @@
 """The array types that every layer passes around."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,3 +27,10 @@ def take_runs(starts: Ints, which: Ints) -> tuple[Ints, Ints]:
 def sums_by(groups: Ints, amounts: Floats | None, n_groups: int) -> Floats:
     """Without `amounts`, counts."""
     return np.bincount(groups, amounts, n_groups).astype(np.float64, copy=False)
+
+
+def with_each_array(change: Callable[[np.ndarray], Any], argument: Any) -> Any:
+    """In an argument that is a number, an array, or a named tuple of such arguments."""
+    if isinstance(argument, tuple):
+        return type(argument)(*(with_each_array(change, field) for field in argument))
+    return change(argument) if isinstance(argument, np.ndarray) else argument

@@ -1,5 +1,7 @@
 """The faults that a user can mend. Each message gives the cause, the place and the remedy."""
 
+from numbers import Integral
+
 from cart_cli.phrases import Message, Option, Part
 
 
@@ -28,3 +30,13 @@ class OptionError(CartError):
 
 def refusal(option: str, wanted: str, given: object) -> OptionError:
     return OptionError(Option(option), f" takes {wanted}, not {given!r}.")
+
+
+def check_whole(option: str, given: object, least: int = 0) -> None:
+    """None passes, as an option that was not given."""
+    if given is not None and not (isinstance(given, Integral) and least <= int(given) < 2**62):
+        raise refusal(option, f"a whole number, {least} or more", given)
+
+
+def clash(option: Option, other: Option, why: str) -> OptionError:
+    return OptionError(option, " cannot apply with ", other, f", {why}.")

@@ -1,7 +1,6 @@
 """`cart edit`"""
 
 import re
-import sys
 from typing import Any
 
 import click
@@ -16,9 +15,13 @@ from cart_cli.cli.options import (
     reading_options,
     section,
 )
-from cart_cli.cli.output import MODEL, check_output, is_standard_output, open_output, print_json
-from cart_cli.cli.train import NOT_TEXT
-from cart_cli.errors import OptionError
+from cart_cli.cli.output import (
+    MODEL,
+    check_output,
+    print_json,
+    save_model,
+)
+from cart_cli.render.terminal import print_lines
 
 edits, running = section("Edits"), section("Options")
 
@@ -81,22 +84,15 @@ def edit(
       cart edit model.pkl this-year.csv --refit -o current.pkl
     """
     check_output(output, [model_path, *data], MODEL, force)
-    if (piped := is_standard_output(output)) and sys.stdout.isatty():
-        raise OptionError(NOT_TEXT)
     source = data_source(data, model_path) if data else None
     model = open_model(model_path)
 
-    from cart_cli.api import Model
-    from cart_cli.model import envelope
     from cart_cli.model.edit import edit_model
-    from cart_cli.render.terminal import print_lines
     from cart_cli.render.text import changes
 
     edited = edit_model(model, source, **options)
-    with open_output(output) as file:
-        envelope.write(Model.of(edited.model), file)
-    saved_as = None if piped else output
+    saved_as = save_model(edited.model, output)
     if as_json:
-        print_json(changes.changes_document(edited, saved_as), stderr=piped)
+        print_json(changes.changes_document(edited, saved_as), stderr=not saved_as)
     elif not quiet:
-        print_lines(changes.change_lines(edited, saved_as), stderr=piped)
+        print_lines(changes.change_lines(edited, saved_as), stderr=not saved_as)

@@ -6,10 +6,13 @@ import stat
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import BinaryIO, TextIO
+from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 from cart_cli.atomic import replacing
-from cart_cli.errors import CartError
+from cart_cli.errors import CartError, OptionError
+
+if TYPE_CHECKING:
+    from cart_cli.model.fitted import Fitted
 
 MODEL, TABLE, VIEW = "a model", "a table", "text"
 # What the ending of a file's name says that it holds. Any other ending says nothing.
@@ -50,6 +53,8 @@ def check_output(
             raise CartError("Standard output is a cart model. Send it to another file.")
         if content == MODEL and is_standard_output(path):
             raise CartError("Standard output is not empty, and a model needs a file to itself.")
+    if content == MODEL and is_standard_output(path) and sys.stdout.isatty():
+        raise OptionError("A model is not text. Name a file with -o, or pipe it to a command.")
     if path is not None and path != "-" and (fault := _fault(path, inputs, content, force)):
         raise CartError(f"{fault}. Choose another file with -o.")
 
@@ -92,6 +97,17 @@ def open_output(path: str | None) -> Iterator[BinaryIO]:
     else:
         with replacing(path) as file:
             yield file
+
+
+def save_model(model: "Fitted", path: str) -> str | None:
+    """Gives the path, or None if the model went to standard output."""
+    from cart_cli.api import Model
+    from cart_cli.model import envelope
+
+    saved_as = None if is_standard_output(path) else path
+    with open_output(path) as file:
+        envelope.write(Model.of(model), file)
+    return saved_as
 
 
 def print_json(value: object, stderr: bool = False) -> None:

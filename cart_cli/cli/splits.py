@@ -16,7 +16,7 @@ from cart_cli.cli.options import (
     reading_options,
 )
 from cart_cli.cli.output import VIEW, check_output, print_json
-from cart_cli.errors import OptionError
+from cart_cli.errors import OptionError, clash
 from cart_cli.phrases import Option
 
 if TYPE_CHECKING:
@@ -92,9 +92,7 @@ def _at_node(
     reading = ReadOptions(**{field.name: options.pop(field.name) for field in fields(ReadOptions)})
     for name, value in options.items():
         if value and (name, value) != ("target", model.target.name):
-            raise OptionError(
-                Option(name), " cannot apply with ", Option("model"), ", which settles that."
-            )
+            raise clash(Option(name), Option("model"), "which settles that")
     return Rivals.at_node(model, node, source, at, weights, reading)
 
 

@@ -16,10 +16,13 @@ from cart_cli.cli.options import (
     reading_options,
     section,
 )
-from cart_cli.cli.output import MODEL, check_output, is_standard_output, open_output, print_json
-from cart_cli.errors import OptionError
-
-NOT_TEXT = "A model is not text. Name a file with -o, or pipe it to a command."
+from cart_cli.cli.output import (
+    MODEL,
+    check_output,
+    print_json,
+    save_model,
+)
+from cart_cli.render.terminal import print_lines
 
 growth, pruning = section("Growth"), section("Pruning")
 columns = section("Columns")
@@ -141,26 +144,19 @@ def train(
       cart train iris.csv --target Species
       cart train 'sales/*.csv' --target price --max-depth 4 -o price.pkl
     """
-    piped = is_standard_output(output)
     check_output(output, [*data, options["validation"]], MODEL, force)
-    if piped and sys.stdout.isatty():
-        raise OptionError(NOT_TEXT)
     source = data_source(data, options["validation"])
     typing = "-" in (*data, options["validation"]) and sys.stdin.isatty()
 
     with progress_bar(wanted=not (quiet or typing)) as progress:
         from cart_cli import api
-        from cart_cli.model import envelope
 
         training = api.fit(source, progress=progress, **options)
-    with open_output(output) as file:
-        envelope.write(api.Model.of(training.model), file)
+    saved_as = save_model(training.model, output)
 
-    from cart_cli.render.terminal import print_lines
     from cart_cli.render.text import summary
 
-    saved_as = None if piped else output
     if as_json:
-        print_json(summary.as_data(training, saved_as), stderr=piped)
+        print_json(summary.as_data(training, saved_as), stderr=not saved_as)
     elif not quiet:
-        print_lines(summary.summary_lines(training, saved_as), stderr=piped)
+        print_lines(summary.summary_lines(training, saved_as), stderr=not saved_as)

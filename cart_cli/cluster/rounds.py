@@ -12,11 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cart_cli.arrays import Floats, Ints, spread_out
+from cart_cli.arrays import Floats, Ints, spread_out, with_each_array
 from cart_cli.cluster.shards import NOWHERE, Binning, Placed, Shard
 from cart_cli.core.fast.engine import Engine
 from cart_cli.core.fast.histograms import BinnedRows, Grid, search_histograms, sum_nodes
-from cart_cli.core.fast.kernel import with_each_array
 from cart_cli.core.fast.nodes import Nodes
 from cart_cli.core.split import Splits
 

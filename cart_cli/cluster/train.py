@@ -8,7 +8,7 @@ from cart_cli.cluster.store import ClusterStore
 from cart_cli.cluster.survey import survey
 from cart_cli.data.sources import shared_paths
 from cart_cli.data.training_table import read_training
-from cart_cli.errors import OptionError, refusal
+from cart_cli.errors import clash, refusal
 from cart_cli.model.plan import Plan
 from cart_cli.model.request import Request
 from cart_cli.model.setup import Setup
@@ -39,7 +39,7 @@ def train_on_cluster(request: Request) -> Training:
         raise refusal("bins", f"a whole number from 2 to {MOST_BINS:,}", n_bins)
     for name, (is_used, why) in REFUSED.items():
         if is_used(request):
-            raise OptionError(Option(name), " cannot apply with ", Option("cluster"), f", {why}.")
+            raise clash(Option(name), Option("cluster"), why)
     source = shared_paths(request.source)  # before any worker starts
     with connected(str(request.cluster), settings.jobs) as cluster:
         table = read_training(source, request.roles, request.reading, cluster)

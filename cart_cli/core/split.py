@@ -76,6 +76,10 @@ class Splits(NamedTuple):
         """The split that lists each of `level`."""
         return np.repeat(np.arange(len(self.column)), np.diff(self.level_start))
 
+    def level_columns(self) -> Ints:
+        """The column of each of `level`."""
+        return self.column[self.owners()]
+
 
 class Surrogates(NamedTuple):
     """Splits that stand in for a node's own where its value is missing. The first that can place

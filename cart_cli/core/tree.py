@@ -61,6 +61,18 @@ class Tree(NamedTuple):
         return Splits._make(getattr(self, name) for name in Splits._fields)
 
     @property
+    def all_splits(self) -> Splits:
+        """Each node's, and then the surrogates."""
+        return Splits.joined([self.splits, self.surrogates.splits])
+
+    def with_all_splits(self, splits: Splits) -> "Tree":
+        own, others = map(splits.take, np.split(np.arange(len(splits.column)), [self.n_nodes]))
+        return self._replace(**own._asdict(), surrogates=self.surrogates._replace(splits=others))
+
+    def summary(self, nodes: Ints) -> Summary:
+        return Summary._make(getattr(self, name)[nodes] for name in Summary._fields)
+
+    @property
     def n_nodes(self) -> int:
         return len(self.column)
 
@@ -120,11 +132,15 @@ class Tree(NamedTuple):
         parents[inner + 1] = parents[self.right[inner]] = inner
         return parents
 
-    def last_below(self, node: int) -> int:
-        """A subtree is the run of nodes from its top to this one."""
-        while self.right[node] != LEAF:
-            node = int(self.right[node])
-        return node
+    def lasts(self) -> Ints:
+        """Each node's subtree is the run of nodes from itself to this one."""
+        lasts = np.where(self.right == LEAF, np.arange(self.n_nodes), self.right)
+        while (self.right[lasts] != LEAF).any():
+            lasts = lasts[lasts]
+        return lasts
+
+    def leaves_below(self) -> Ints:
+        return (self.lasts() - np.arange(self.n_nodes)) // 2 + 1
 
     def depths(self) -> Ints:
         return self.sum_along_paths(np.minimum(np.arange(self.n_nodes), 1))
@@ -143,8 +159,8 @@ class Tree(NamedTuple):
         stays = kept[self.parents()]
         stays[0] = True
         nodes = np.flatnonzero(stays)
-        summary = Summary._make(getattr(self, name)[nodes] for name in Summary._fields)
-        tree = Tree.of(self.splits.or_leaves(np.where(kept[nodes], nodes, LEAF)), summary)
+        splits = self.splits.or_leaves(np.where(kept[nodes], nodes, LEAF))
+        tree = Tree.of(splits, self.summary(nodes))
         surrogates = self.surrogates.take(np.flatnonzero(kept[self.surrogates.node]))
         return tree._replace(
             predicted=self.predicted[nodes],

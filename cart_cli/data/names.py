@@ -23,9 +23,11 @@ def shown(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def listed(texts: Sequence[str], most: int = NAMES_LISTED) -> str:
+def listed(
+    texts: Sequence[str], most: int = NAMES_LISTED, spelt: Callable[[str], str] = shown
+) -> str:
     rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(map(shown, texts[:most])) + rest
+    return ", ".join(map(spelt, texts[:most])) + rest
 
 
 def column_names(header: Sequence[str]) -> list[str]:

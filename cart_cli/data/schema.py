@@ -70,6 +70,10 @@ class Column:
     label_type: LabelType | None = None
 
     @property
+    def n_levels_seen(self) -> int:
+        return len(self.levels) + self.n_unlisted
+
+    @property
     def is_quantity(self) -> bool:
         """Whether its cells mean the same once they are plain numbers, without their spelling."""
         return self.kind is Kind.NUMBER and not self.order

@@ -27,7 +27,7 @@ def advise(model: Fitted, plan: Plan, grown: Tree, echoes: Sequence[int]) -> Non
             "so the tree is grown in full and is not validated."
         )
     for column in echoes or _giveaways(model, plan):
-        name = model.features[model.source(column)].name
+        name = model.features[model.sources[column]].name
         notify(
             f"{shown(name)} gives {shown(model.target.name)} away almost exactly. If it is not "
             "known when you predict, leave it out with ",

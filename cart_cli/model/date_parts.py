@@ -7,10 +7,8 @@ from enum import StrEnum
 import numpy as np
 
 from cart_cli.arrays import Floats, Ints
+from cart_cli.data.cells.date_text import DAY, HOUR
 from cart_cli.data.schema import Column, Kind
-
-HOUR = 3_600_000_000  # microseconds
-DAY = 24 * HOUR
 
 
 class Period(StrEnum):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -47,7 +46,7 @@ def edit_model(
     positive: object = None,
     **reading: Any,
 ) -> Edited:
-    edits, options = _edits(model.tree, cut, split or {}, grow), ReadOptions(**reading)
+    edits, options = _edits(model, cut, split or {}, grow), ReadOptions(**reading)
     needs_rows = [edit.action for edit in edits if edit.action != "cut"] + ["refit"] * refit
     if needs_rows and source is None:
         where = Phrase("Name their file after the model.", "Give them as `data`.")
@@ -78,26 +77,20 @@ def edit_model(
     return Edited(model, opened.finished(tree), placed, refit or not opened.is_training_data)
 
 
-def check_node(tree: Tree, node: object, option: str) -> int:
-    if not isinstance(node, Integral) or not 0 <= int(node) < tree.n_nodes:
-        problem = f": this tree's nodes are 0 to {tree.n_nodes - 1}."
-        raise OptionError(Option(option, node), problem)
-    return int(node)
-
-
-def _edits(tree: Tree, cut: Any, split: Mapping[int, str], grow: Any) -> list[Edit]:
+def _edits(model: Fitted, cut: Any, split: Mapping[int, str], grow: Any) -> list[Edit]:
     """In the order of their nodes, with none below another."""
     if not isinstance(split, Mapping) or not all(isinstance(c, str) for c in split.values()):
         raise OptionError(Option("split"), " takes a dict such as {4: 'age<65'}.")
-    asked = {Edit(check_node(tree, node, "split"), "split", text) for node, text in split.items()}
+    asked = {Edit(model.checked_node(node, "split"), "split", text) for node, text in split.items()}
     for action, nodes in (("cut", cut), ("grow", grow)):
         nodes = nodes if isinstance(nodes, Iterable) else [nodes]
-        asked |= {Edit(check_node(tree, node, action), action) for node in nodes}
+        asked |= {Edit(model.checked_node(node, action), action) for node in nodes}
     edits: list[Edit] = []
+    tree = model.tree
     for edit in sorted(asked):
         if edit.action == "cut" and tree.column[edit.node] == LEAF:
             raise OptionError(Option("cut", edit.node), ": that node is a leaf already.")
-        if not edits or edit.node > tree.last_below(edits[-1].node):
+        if not edits or edit.node > tree.lasts()[edits[-1].node]:
             edits.append(edit)
         elif not edit.action == edits[-1].action == "cut":
             above = edits[-1]
@@ -124,7 +117,7 @@ def _cut(tree: Tree, edits: list[Edit]) -> tuple[Tree, dict[int, Edit]]:
     """With each edit's node as a leaf, and the edits by the numbers that those now have."""
     kept, placed, n_gone = np.ones(tree.n_nodes, np.bool_), {}, 0
     for edit in edits:
-        last = tree.last_below(edit.node)
+        last = int(tree.lasts()[edit.node])
         kept[edit.node : last + 1] = False
         placed[edit.node - n_gone] = edit
         n_gone += last - edit.node

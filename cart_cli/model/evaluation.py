@@ -45,13 +45,12 @@ def evaluate(
     importance: bool = False,
     leaves: bool = False,
 ) -> Evaluation:
-    inputs = [model.features[index] for index in model.inputs]
     # Drift can be told from the rows alone.
     optional = model.optional_names | ({model.target.name} if leaves and not importance else set())
     exposure = model.record.roles.get("exposure")
     rows = read_labelled(
         source,
-        inputs,
+        model.input_features,
         model.target,
         options,
         weights,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -14,9 +15,11 @@ from cart_cli.core.route import Router
 from cart_cli.core.tree import Tree
 from cart_cli.data.labels import typed_labels
 from cart_cli.data.schema import Column, Kind, Task
+from cart_cli.errors import OptionError
 from cart_cli.model.date_parts import DatePart, sources_of
 from cart_cli.model.decisions import without_weights
 from cart_cli.model.record import Record
+from cart_cli.phrases import Option
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,6 +89,12 @@ class Fitted:
             estimate = estimate.without_answers()
         return replace(self, record=replace(self.record, decisions=new, estimate=estimate))
 
+    def checked_node(self, node: object, option: str) -> int:
+        if not isinstance(node, Integral) or not 0 <= int(node) < self.tree.n_nodes:
+            problem = f": this tree's nodes are 0 to {self.tree.n_nodes - 1}."
+            raise OptionError(Option(option, node), problem)
+        return int(node)
+
     @cached_property
     def columns(self) -> tuple[Column, ...]:
         """What `tree.column` indexes: the features, then the columns derived from them."""
@@ -94,30 +103,33 @@ class Fitted:
     def date_part(self, column: int) -> DatePart | None:
         return self.derived[column - len(self.features)] if column >= len(self.features) else None
 
-    def source(self, column: int) -> int:
-        """The feature that one of `columns` is, or comes from."""
-        return part.source if (part := self.date_part(column)) else column
-
     @cached_property
     def sources(self) -> Ints:
+        """The feature that each of `columns` is, or comes from."""
         return sources_of(len(self.features), self.derived)
 
     @cached_property
     def inputs(self) -> list[int]:
         """The features that a prediction reads."""
-        return sorted(set(map(self.source, self.router.columns.tolist())))
+        return sorted(set(self.sources[self.router.columns].tolist()))
+
+    @cached_property
+    def needed(self) -> list[int]:
+        """Those that it cannot do without. Only surrogates read the others."""
+        return sorted(set(self.sources[self.tree.column[self.tree.inner()]].tolist()))
+
+    @property
+    def input_features(self) -> list[Column]:
+        return [self.features[index] for index in self.inputs]
 
     @property
     def used_features(self) -> list[Column]:
         """The only columns that a prediction needs."""
-        needed = set(map(self.source, self.tree.column[self.tree.inner()].tolist()))
-        return [self.features[index] for index in sorted(needed)]
+        return [self.features[index] for index in self.needed]
 
     @property
     def optional_names(self) -> set[str]:
-        """Those of the `inputs` that only surrogates read."""
-        names = {self.features[index].name for index in self.inputs}
-        return names - {column.name for column in self.used_features}
+        return {self.features[index].name for index in set(self.inputs) - set(self.needed)}
 
     @cached_property
     def router(self) -> Router:

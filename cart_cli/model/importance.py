@@ -51,9 +51,9 @@ def permutation_importance(
     n_rows = len(truth.y)
     n_shuffles = min(max(ROWS_TO_SHUFFLE // n_rows, FEWEST_SHUFFLES), MOST_SHUFFLES)
     error, accuracy = _scores(model, model.route(values, n_rows), truth)
-    found, used = [], set(model.used_features)
+    found = []
     for position, column in enumerate(model.inputs):
-        if model.features[column] not in used:  # a surrogate's column
+        if column not in model.needed:
             continue
         random, shuffled, scores = np.random.default_rng(0), list(values), []
         for _ in range(n_shuffles):

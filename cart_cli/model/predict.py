@@ -22,8 +22,9 @@ class Routed(NamedTuple):
 class Prediction:
     def __init__(self, model: Fitted, source: Source, options: ReadOptions) -> None:
         self._monitor = Monitor(model)
-        inputs = [model.features[index] for index in model.inputs]
-        self.batches = read_batches(source, inputs, options, model.optional_names, model.target)
+        self.batches = read_batches(
+            source, model.input_features, options, model.optional_names, model.target
+        )
 
     def __iter__(self) -> Iterator[Routed]:
         for batch in self.batches:

@@ -8,11 +8,11 @@ import numpy as np
 from cart_cli.arrays import Flags, Floats, Ints
 from cart_cli.core.dataset import Dataset
 from cart_cli.core.guard import RARE
-from cart_cli.core.split import Splits
 from cart_cli.core.tree import Tree
+from cart_cli.data.cells.date_text import DAY
 from cart_cli.data.names import Names
 from cart_cli.data.schema import Column, Kind
-from cart_cli.model.date_parts import DAY, DatePart, Period
+from cart_cli.model.date_parts import DatePart, Period
 from cart_cli.model.settings import Settings
 from cart_cli.model.weighting import class_weighted
 
@@ -74,23 +74,19 @@ class Preparation(NamedTuple):
 
     def without_pools(self, tree: Tree) -> Tree:
         """A pool is not listed. Its side takes all the levels that are not, new ones too."""
-        splits, is_pool = self._unlisted(tree.splits)
-        nodes, default_left = tree.splits.owners()[is_pool], tree.default_left.copy()
-        default_left[nodes] = tree.level_left[is_pool]
-        surrogates = tree.surrogates._replace(splits=self._unlisted(tree.surrogates.splits)[0])
-        return tree._replace(
-            **splits._replace(default_left=default_left)._asdict(),
-            pooled=tree.pooled | np.isin(np.arange(tree.n_nodes), nodes),
-            surrogates=surrogates,
-        )
-
-    def _unlisted(self, splits: Splits) -> tuple[Splits, Flags]:
-        column_of, is_pool = splits.column[splits.owners()], np.zeros_like(splits.level_left)
+        splits = tree.all_splits
+        column_of, is_pool = splits.level_columns(), np.zeros_like(splits.level_left)
         for column, pool in self.pools.items():
             is_pool |= (column_of == column) & (splits.level == pool.argmax())
-        start = np.append(0, (~is_pool).cumsum())[splits.level_start]
-        level, left = splits.level[~is_pool], splits.level_left[~is_pool]
-        return splits._replace(level_start=start, level=level, level_left=left), is_pool
+        is_own = is_pool[: len(tree.level)]
+        nodes, pooled = tree.splits.owners()[is_own], tree.pooled.copy()
+        splits.default_left[nodes], pooled[nodes] = tree.level_left[is_own], True
+        splits = splits._replace(
+            level_start=np.append(0, (~is_pool).cumsum())[splits.level_start],
+            level=splits.level[~is_pool],
+            level_left=splits.level_left[~is_pool],
+        )
+        return tree.with_all_splits(splits)._replace(pooled=pooled)
 
 
 def _pooled(levels: Floats, pool: Flags) -> Floats:

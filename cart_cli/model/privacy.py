@@ -10,28 +10,24 @@ from cart_cli.model.fitted import Fitted
 
 def with_only_what_is_needed(model: Fitted) -> Fitted:
     model = _with_needed_levels(_with_needed_date_parts(model))
-    read = {model.features[index].name for index in model.inputs}
+    read = {column.name for column in model.input_features}
     ranges = {name: each for name, each in model.record.ranges.items() if name in read}
     return replace(model, record=replace(model.record, ranges=ranges))
 
 
 def _with_needed_date_parts(model: Fitted) -> Fitted:
-    tree, surrogates, n_features = model.tree, model.tree.surrogates, len(model.features)
-    tested = np.append(tree.column, surrogates.splits.column)
-    needed, place = np.unique(tested[tested >= n_features], return_inverse=True)
-    tested[tested >= n_features] = n_features + place
-    own, others = np.split(tested, [tree.n_nodes])
-    surrogates = surrogates._replace(splits=surrogates.splits._replace(column=others))
+    splits, n_features = model.tree.all_splits, len(model.features)
+    is_part = splits.column >= n_features
+    needed, place = np.unique(splits.column[is_part], return_inverse=True)
+    splits.column[is_part] = n_features + place
     derived = tuple(model.derived[column - n_features] for column in needed)
-    return replace(model, tree=tree._replace(column=own, surrogates=surrogates), derived=derived)
+    return replace(model, tree=model.tree.with_all_splits(splits), derived=derived)
 
 
 def _with_needed_levels(model: Fitted) -> Fitted:
     """With only the levels that some split lists, and the tree renumbered to match."""
-    tree, surrogates = model.tree, model.tree.surrogates
-    both = (tree.splits, surrogates.splits)
-    column_of = np.concatenate([splits.column[splits.owners()] for splits in both])
-    level, kept = np.concatenate([splits.level for splits in both]), list(model.features)
+    splits, kept = model.tree.all_splits, list(model.features)
+    level, column_of = splits.level, splits.level_columns()
     for index, column in enumerate(model.features):
         if column.kind is Kind.CATEGORY:
             listed = column_of == index
@@ -40,10 +36,6 @@ def _with_needed_levels(model: Fitted) -> Fitted:
                 column,
                 levels=tuple(column.levels[at] for at in needed),
                 spellings=tuple(column.spellings[at] for at in needed),
-                n_unlisted=column.n_unlisted + len(column.levels) - len(needed),
+                n_unlisted=column.n_levels_seen - len(needed),
             )
-    own, others = np.split(level, [len(tree.level)])
-    surrogates = surrogates._replace(splits=surrogates.splits._replace(level=others))
-    return replace(
-        model, features=tuple(kept), tree=tree._replace(level=own, surrogates=surrogates)
-    )
+    return replace(model, features=tuple(kept), tree=model.tree.with_all_splits(splits))

@@ -1,7 +1,7 @@
 """Nodes in the order that a decision would take them: by the event's rate, or by value."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +42,10 @@ def ranked(model: Fitted, nodes: Sequence[int] | Ints) -> list[Rank]:
 def is_ranked(model: Fitted) -> bool:
     """Whether one figure orders the nodes. Among three classes, none does until one is named."""
     return model.event is not None or not model.target.levels
+
+
+def has_lift(model: Fitted, ranks: Iterable[Rank]) -> bool:
+    return is_ranked(model) and any(rank.lift is not None for rank in ranks)
 
 
 def rule_order(model: Fitted, nodes: Sequence[int]) -> list[Rank]:

@@ -67,7 +67,7 @@ class Reopened:
         """The rows that reach the node, and the rules for a tree that grows from them."""
         dataset, rules = self.store.dataset, self.store.setup.plan.rules
         leaves = route(tree, dataset.values, len(dataset.y))
-        rows = np.flatnonzero((leaves >= node) & (leaves <= tree.last_below(node)))
+        rows = np.flatnonzero((leaves >= node) & (leaves <= tree.lasts()[node]))
         if not len(rows):
             raise DataError(f"No row of the data reaches {name}.")
         if rules.directions:
@@ -131,9 +131,8 @@ def _read(
 
 
 def _listed_levels(tree: Tree) -> list[tuple[int, int]]:
-    both = (tree.splits, tree.surrogates.splits)
-    pairs = (zip(s.column[s.owners()].tolist(), s.level.tolist(), strict=True) for s in both)
-    return [pair for each in pairs for pair in each]
+    splits = tree.all_splits
+    return list(zip(splits.level_columns().tolist(), splits.level.tolist(), strict=True))
 
 
 def _have_same_figures(one: Tree, other: Tree) -> bool:

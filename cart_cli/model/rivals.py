@@ -14,10 +14,9 @@ from cart_cli.core.fast.sorting import sorted_entries
 from cart_cli.core.grow import Rules, grow
 from cart_cli.core.refit import Moments, with_moments
 from cart_cli.core.split import LEAF, Split, Splits
-from cart_cli.core.tree import Summary, Tree
+from cart_cli.core.tree import Tree
 from cart_cli.data.options import ReadOptions, Source
 from cart_cli.data.schema import Column
-from cart_cli.model.edit import check_node
 from cart_cli.model.fitted import Fitted
 from cart_cli.model.memory import MemoryStore, read_rows
 from cart_cli.model.prepare import columns_to_split
@@ -91,7 +90,7 @@ class Rivals:
         weights: str | None,
         options: ReadOptions,
     ) -> "Rivals":
-        node = check_node(model.tree, node, "node")
+        node = model.checked_node(node, "node")
         every_row = replace(model, record=replace(model.record, merged_copies=False))
         opened = Reopened(every_row, source, options, weights, conditions)
         store, rules = opened.at(opened.model.tree, node, f"node {node}")
@@ -103,8 +102,8 @@ class Rivals:
         if self.model is None or (tree := self.model.tree).column[self.node] == LEAF:
             return None
         nodes = np.array([self.node, self.node + 1, tree.right[self.node]])
-        summary = Summary._make(getattr(tree, name)[nodes] for name in Summary._fields)
-        stump = Tree.of(tree.splits.or_leaves(np.array([self.node, LEAF, LEAF])), summary)
+        splits = tree.splits.or_leaves(np.array([self.node, LEAF, LEAF]))
+        stump = Tree.of(splits, tree.summary(nodes))
         return Rival(self.columns[stump.column[0]], stump._replace(pooled=tree.pooled[nodes]))
 
     def best(self, index: int) -> Rival:

@@ -31,13 +31,9 @@ class Monitor:
         self._model, self._n_rows = model, 0
         self._counts: dict[int, Counter[str]] = defaultdict(Counter)  # by feature
         self._levels: dict[int, dict[str, None]] = defaultdict(dict)
-        ranges, used = model.record.ranges, {column.name for column in model.used_features}
+        ranges, columns = model.record.ranges, {at: model.features[at] for at in model.needed}
         self._ranges = {
-            feature: ranges[name]
-            for feature in model.inputs
-            if (name := model.features[feature].name) in used
-            and name in ranges
-            and not model.features[feature].order
+            at: ranges[c.name] for at, c in columns.items() if c.name in ranges and not c.order
         }
 
     def route(

@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 from cart_cli.core.criteria import CRITERIA
-from cart_cli.errors import OptionError, refusal
+from cart_cli.errors import OptionError, check_whole, clash, refusal
 from cart_cli.phrases import Option
 
 EFFORTS = ("quick", "thorough")
@@ -62,11 +62,7 @@ class Settings:
         if self.criterion not in (None, *CRITERIA):
             raise refusal("criterion", " or ".join(CRITERIA), self.criterion)
         for name, least in _WHOLE_FROM.items():
-            value = getattr(self, name)
-            if value is not None and not (
-                isinstance(value, Integral) and least <= int(value) < 2**62
-            ):
-                raise refusal(name, f"a whole number, {least} or more", value)
+            check_whole(name, getattr(self, name), least)
         for name in ("min_gain", "min_impurity", "shrink"):
             value = getattr(self, name)
             if value is not None and not _is_amount(value):
@@ -99,8 +95,7 @@ class Settings:
             raise refusal("effort", " or ".join(EFFORTS), self.effort)
         for name in self.changed() if self.effort == "thorough" else ():
             if why := _NOT_THOROUGH.get(name):
-                thorough = Option("effort", "thorough")
-                raise OptionError(Option(name), " cannot apply with ", thorough, f", which {why}.")
+                raise clash(Option(name), Option("effort", "thorough"), f"which {why}")
 
     def changed(self) -> list[str]:
         """The names of those that are not at their defaults."""

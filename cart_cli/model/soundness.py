@@ -7,8 +7,8 @@ import numpy as np
 from cart_cli.core.criteria import CRITERIA
 from cart_cli.core.split import SplitKind, Splits
 from cart_cli.core.tree import LEAF, Tree
+from cart_cli.data.cells.date_text import DAY
 from cart_cli.data.schema import Column, Kind, Task
-from cart_cli.model.date_parts import DAY
 from cart_cli.model.fitted import Fitted
 
 

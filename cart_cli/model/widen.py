@@ -6,7 +6,7 @@ from heapq import merge
 import numpy as np
 
 from cart_cli.arrays import Floats
-from cart_cli.core.split import Splits
+from cart_cli.core.split import LEAF
 from cart_cli.data.cells.forms import Words, as_words, concatenated
 from cart_cli.data.cells.levels import spellings_of
 from cart_cli.data.convert import Converter
@@ -21,25 +21,20 @@ from cart_cli.model.prepare import date_parts_of
 
 def widened(model: Fitted, rows: Labelled, options: ReadOptions) -> tuple[Fitted, list[Floats]]:
     """With every level and date part that the rows have, and their values to match."""
-    features, values, places = list(model.features), list(rows.values), {}
+    features, values, splits = list(model.features), list(rows.values), model.tree.all_splits
     for index, column in enumerate(model.features):
         if column.kind is Kind.CATEGORY and (unknown := values[index] == UNSEEN).any():
             words = as_words(concatenated(rows.cells[index]))
             features[index] = whole = _with_new_levels(column, words.take(unknown))
             values[index], old = Converter(whole, options)(words), set(column.levels)
-            places[index] = np.flatnonzero([level in old for level in whole.levels])
+            places = np.flatnonzero([level in old for level in whole.levels])
+            listed = splits.level_columns() == index
+            splits.level[listed] = places[splits.level[listed]]
     derived = date_parts_of(features, settled_settings(model))
     columns = [*range(len(features)), *(len(features) + derived.index(p) for p in model.derived)]
-
-    def renumbered(splits: Splits) -> Splits:
-        level, column_of = splits.level.copy(), splits.column[splits.owners()]
-        for index, new_places in places.items():
-            level[column_of == index] = new_places[level[column_of == index]]
-        return splits._replace(level=level, column=np.array([*columns, -1])[splits.column])
-
-    tree, surrogates = model.tree, model.tree.surrogates
-    surrogates = surrogates._replace(splits=renumbered(surrogates.splits))
-    tree = tree._replace(**renumbered(tree.splits)._asdict(), surrogates=surrogates)
+    tree = model.tree.with_all_splits(
+        splits._replace(column=np.append(columns, LEAF)[splits.column])
+    )
     return replace(model, features=tuple(features), tree=tree, derived=derived), values
 
 

@@ -1,7 +1,7 @@
 """The one description of a split and of a path. Every view and export starts from it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +37,11 @@ class Condition(NamedTuple):
     @property
     def bounded(self) -> bool:
         return self.low > -math.inf or self.high < math.inf
+
+    @property
+    def comparison(self) -> tuple[str, float]:
+        """The sign and the bound of a threshold's branch."""
+        return ("<", self.high) if self.high < math.inf else (">=", self.low)
 
     @property
     def inverted(self) -> bool:
@@ -79,6 +84,7 @@ class Branches:
         self.parent: list[int] = tree.parents().tolist()
         self.depth: list[int] = tree.depths().tolist()
         self.right: list[int] = tree.right.tolist()
+        self.leaves_below: list[int] = tree.leaves_below().tolist()
         self.column: list[int] = tree.column.tolist()
         self.default_left: list[bool] = tree.default_left.tolist()
         self.kind: list[int] = tree.kind.tolist()
@@ -101,12 +107,6 @@ class Branches:
 
     def sibling(self, node: int) -> int:
         return self.right[self.parent[node]] if self.is_left(node) else self.parent[node] + 1
-
-    def last_below(self, node: int) -> int:
-        """A subtree is the run of nodes from its top to this one."""
-        while not self.is_leaf(node):
-            node = self.right[node]
-        return node
 
     def exact(self, node: int) -> Condition:
         """Exactly the cells that go to `node`, unless a surrogate places their row."""
@@ -181,19 +181,29 @@ def _narrow(merged: dict[int, Condition], step: Condition) -> dict[int, Conditio
 
 
 class View:
-    """The part of a tree that is shown: `top` and at most `depth` splits below it."""
+    """The part of a tree that is shown: `top`, at most `depth` splits below it, and perhaps `only`
+    some splits."""
 
-    def __init__(self, branches: Branches, depth: int | None = None, top: int = 0) -> None:
+    def __init__(
+        self,
+        branches: Branches,
+        depth: int | None = None,
+        top: int = 0,
+        only: Container[int] | None = None,
+    ) -> None:
         self.branches, self.top = branches, top
-        self._floor = math.inf if depth is None else branches.depth[top] + depth
-        below = range(top, branches.last_below(top) + 1)
-        self.nodes = [node for node in below if branches.depth[node] <= self._floor]
-        self.ends = [node for node in self.nodes if self.is_end(node)]
-        self.cut = {
-            node: (branches.last_below(node) - node) // 2 + 1
-            for node in self.ends
-            if not branches.is_leaf(node)
-        }  # how many leaves lie hidden under each end that is not a leaf
+        self.nodes: list[int] = []
+        self.cut: dict[int, int] = {}  # how many leaves lie hidden under each end that is no leaf
+        floor, waiting = math.inf if depth is None else branches.depth[top] + depth, [top]
+        while waiting:
+            self.nodes.append(node := waiting.pop())
+            if branches.is_leaf(node):
+                continue
+            if branches.depth[node] < floor and (only is None or node in only):
+                waiting += [branches.right[node], node + 1]
+            else:
+                self.cut[node] = branches.leaves_below[node]
+        self.ends = list(filter(self.is_end, self.nodes))
 
     def is_end(self, node: int) -> bool:
-        return self.branches.is_leaf(node) or self.branches.depth[node] >= self._floor
+        return self.branches.is_leaf(node) or node in self.cut

@@ -167,7 +167,7 @@ def _test(model: Fitted, left: Condition) -> Object:
     column = model.columns[left.column]
     test: Object = {"column": column.name}
     if left.bounded:
-        sign, bound = ("<", left.high) if left.high < math.inf else (">=", left.low)
+        sign, bound = left.comparison
         value = bound if column.kind is Kind.NUMBER else threshold_text(column, bound)
         return test | {"test": sign, "value": value}
     if column.kind is Kind.CATEGORY:

@@ -2,7 +2,6 @@
 
 import math
 
-from cart_cli.data.schema import Kind
 from cart_cli.model.fitted import Fitted
 from cart_cli.model.metrics import brier
 from cart_cli.model.record import Score
@@ -47,11 +46,9 @@ def entity_column(model: Fitted) -> str | None:
         return None
     tested = set(model.tree.column.tolist())
     found = [
-        (index in tested, n_levels, column.name)
+        (index in tested, column.n_levels_seen, column.name)
         for index, column in enumerate(model.features)
-        if column.kind is Kind.CATEGORY
-        and (n_levels := len(column.levels) + column.n_unlisted) >= LEVELS_OF_AN_ENTITY
-        and n_levels * ROWS_OF_AN_ENTITY <= model.tree.rows[0]
+        if LEVELS_OF_AN_ENTITY <= column.n_levels_seen <= model.tree.rows[0] / ROWS_OF_AN_ENTITY
     ]
     return max(found)[2] if found and model.tree.n_leaves > 1 else None
 

@@ -127,6 +127,18 @@ class Figures:
             return "share right"
         return f"{self.target} rate" if self.of_rates else f"mean {self.target}"
 
+    @property
+    def overall(self) -> float:
+        """That figure for all of training's rows, if one figure ranks the nodes."""
+        return self._model.record.baseline[self.event or 0]
+
+    def ranking_note(self) -> str:
+        taken_out = ", with the class weights taken out" * self.class_weighted
+        return f"Ranked by the predicted {self.rate_name}{taken_out}."
+
+    def size_name(self, weighted: bool) -> str:
+        return "exposure" if self.of_rates else "weight" if weighted else "rows"
+
     def rate(self, value: float | None) -> str:
         if value is None:
             return ""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cart_cli.errors import OptionError, refusal
+from cart_cli.errors import OptionError, check_whole, refusal
 from cart_cli.phrases import Option
 
 if TYPE_CHECKING:
@@ -65,11 +65,10 @@ def checked_options(format: str, options: Mapping[str, Any]) -> dict[str, Any]:
             )
     if not isinstance(given.get("title", ""), str):
         raise OptionError(Option("title"), " takes text.")
-    table, depth = given.get("table", "data"), given.get("depth", 0)
+    table = given.get("table", "data")
     if not (isinstance(table, str) and all(table.split("."))):
         raise OptionError(Option("table"), " takes a name such as orders or sales.orders.")
-    if not (hasattr(depth, "__index__") and depth >= 0):
-        raise OptionError(Option("depth"), " takes a whole number, 0 or more.")
+    check_whole("depth", given.get("depth"))
     if "dialect" in given:
         given["dialect"] = _dialect(str(given["dialect"]))
     return given

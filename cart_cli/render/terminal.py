@@ -110,9 +110,9 @@ def wrapped(line: Line, columns: int, lead: str = "", hanging: str = "") -> list
     return lines
 
 
-def note(text: str) -> list[Line]:
-    """Dim prose, broken between words on a terminal."""
-    return wrapped(dim(text), screen_width())
+def note(*texts: str) -> list[Line]:
+    """Dim paragraphs, broken between words on a terminal. An empty one is left out."""
+    return [line for text in filter(None, texts) for line in wrapped(dim(text), screen_width())]
 
 
 def bar(value: float, largest: float, columns: int, style: str = ACCENT_STYLE) -> Line:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from cart_cli.errors import OptionError
+from cart_cli.errors import OptionError, check_whole
 from cart_cli.phrases import Option
 from cart_cli.render.formats import renderer
 
@@ -26,12 +26,9 @@ def viewed(
     if view not in VIEWS:
         raise OptionError(f"The views are {', '.join(VIEWS)}, not {view!r}.")
     part = {name: value for name, value in (("depth", depth), ("node", node)) if value is not None}
-    for name, value in part.items():
-        if view in ("importance", "pruning"):
-            problem = f"The {view} view is about the whole tree, so it takes no "
-            raise OptionError(problem, Option("depth"), " or ", Option("node"), ".")
-        if not (hasattr(value, "__index__") and value >= 0):
-            raise OptionError(Option(name), " takes a whole number, 0 or more.")
-    if (node or 0) > (last := model.tree.n_nodes - 1):
-        raise OptionError(Option("node", node), f": this tree's nodes are 0 to {last}.")
+    if part and view in ("importance", "pruning"):
+        problem = f"The {view} view is about the whole tree, so it takes no "
+        raise OptionError(problem, Option("depth"), " or ", Option("node"), ".")
+    check_whole("depth", depth)
+    model.checked_node(part.get("node", 0), "node")
     return renderer(VIEWS[view][as_json])(model, **part)

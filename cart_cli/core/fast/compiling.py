@@ -17,8 +17,9 @@ from typing import Any
 
 import numpy as np
 
+from cart_cli.arrays import with_each_array
 from cart_cli.core.fast import cache
-from cart_cli.core.fast.kernel import KERNELS, with_each_array
+from cart_cli.core.fast.kernel import KERNELS
 from cart_cli.notices import notify
 
 Kernel = Callable[..., Any]

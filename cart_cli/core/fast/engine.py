@@ -11,9 +11,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from cart_cli.arrays import Ints
+from cart_cli.arrays import Ints, with_each_array
 from cart_cli.core.fast import cache, compiling
-from cart_cli.core.fast.kernel import with_each_array
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -7,8 +7,6 @@ named tuples, `math` and plain loops, and it never divides by zero or makes an a
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import numpy as np
-
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 KERNELS: list[Callable[..., Any]] = []
@@ -17,10 +15,3 @@ KERNELS: list[Callable[..., Any]] = []
 def kernel(function: Function) -> Function:
     KERNELS.append(function)
     return function
-
-
-def with_each_array(change: Callable[[np.ndarray], Any], argument: Any) -> Any:
-    """A kernel's argument is a number, an array, or a named tuple of such arguments."""
-    if isinstance(argument, tuple):
-        return type(argument)(*(with_each_array(change, field) for field in argument))
-    return change(argument) if isinstance(argument, np.ndarray) else argument

@@ -6,12 +6,11 @@ log2 of its leaves.
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from cart_cli.model.fitted import Fitted
-from cart_cli.render.conditions import Branches, Condition, surrogate_condition
+from cart_cli.render.conditions import Branches, Condition, surrogate_condition, surrogates_of
 
 
 class Arm(NamedTuple):
@@ -38,24 +37,11 @@ class Vote(NamedTuple):
 
 
 class Chains:
-    def __init__(self, model: Fitted, needed_only: bool = False) -> None:
-        """`needed_only` leaves out the surrogates on columns that no split tests."""
+    def __init__(self, model: Fitted) -> None:
         tree = self._tree = model.tree
         self.branches = Branches(tree)
         self.leaves = list(filter(self.branches.is_leaf, range(tree.n_nodes)))
-        tested = set(self.branches.column) - {-1}
-        self.needed = sorted(set(map(model.source, tested)))
-        self._surrogates: dict[int, list[int]] = defaultdict(list)
-        pairs = zip(
-            tree.surrogates.node.tolist(), tree.surrogates.splits.column.tolist(), strict=True
-        )
-        for index, (node, column) in enumerate(pairs):
-            if not needed_only or model.source(column) in self.needed:
-                self._surrogates[node].append(index)
-                tested.add(column)
-        self.has_surrogates = bool(self._surrogates)
-        self.tested = sorted(tested)  # of `model.columns`
-        self.inputs = sorted(set(map(model.source, tested)))  # of `model.features`
+        self.tested: list[int] = model.router.columns.tolist()  # of `model.columns`
 
     def votes(self, node: int) -> list[Vote]:
         """On the branch to `node`: its split's, then its surrogates'. The first one cast decides.
@@ -64,15 +50,11 @@ class Chains:
         """
         branches, is_left = self.branches, self.branches.is_left(node)
         own = (branches.exact(n)._replace(missing=False) for n in (node, branches.sibling(node)))
-        return [
-            Vote(*own),
-            *(
-                Vote(
-                    *(surrogate_condition(self._tree, at, side) for side in (is_left, not is_left))
-                )
-                for at in self._surrogates.get(branches.parent[node], ())
-            ),
-        ]
+        votes = [Vote(*own)]
+        for at in surrogates_of(self._tree, branches.parent[node]):
+            sides = (surrogate_condition(self._tree, at, left) for left in (is_left, not is_left))
+            votes.append(Vote(*sides))
+        return votes
 
     def arms(self, most_nesting: int) -> Iterator[Arm]:
         """Past `most_nesting`, tests are joined by `and` instead of being nested."""
@@ -96,14 +78,9 @@ class Chains:
             stack.append((*smaller, nesting, (*tests, smaller[0])))
 
 
-def comparison(condition: Condition) -> tuple[str, float]:
-    """The sign and the bound of a threshold's branch."""
-    return ("<", condition.high) if condition.high < math.inf else (">=", condition.low)
-
-
 def plain_comparison(condition: Condition) -> tuple[str, float]:
     """For numbers. A tree holds `x <= 65` as `x < 65.00000000000001`."""
-    sign, bound = comparison(condition)
+    sign, bound = condition.comparison
     before = math.nextafter(bound, -math.inf)
     if math.isfinite(before) and len(repr(before)) + 2 < len(repr(bound)):
         return {"<": "<=", ">=": ">"}[sign], before

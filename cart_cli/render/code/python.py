@@ -15,7 +15,6 @@ from cart_cli.model.fitted import Fitted
 from cart_cli.render.code.decisions import (
     Chains,
     Vote,
-    comparison,
     ordered_levels,
     plain_comparison,
 )
@@ -55,7 +54,7 @@ PARTS = {
 
 def python_lines(model: Fitted) -> Iterator[str]:
     chains, wanted = Chains(model), {"read_row"}
-    inputs = [model.features[index] for index in chains.inputs]
+    inputs = model.input_features
     readers = [f"    {column.name!a}: {_reader(column, wanted)}," for column in inputs]
     imports, definitions = embedded("cart_cli.render.code.readers", wanted)
     needed = tuple(column.name for column in model.used_features)
@@ -126,7 +125,7 @@ class LeafFunction:
     def __init__(self, model: Fitted, chains: Chains) -> None:
         self._model, self._chains = model, chains
         self._variables: dict[int, str] = {}
-        for index in sorted({*chains.inputs, *chains.tested}):
+        for index in sorted({*model.inputs, *chains.tested}):
             self._variables[index] = self._variable(index)
 
     def _variable(self, index: int) -> str:
@@ -139,8 +138,8 @@ class LeafFunction:
 
     def lines(self) -> Iterator[str]:
         chains, variables = self._chains, self._variables
-        if chains.inputs:
-            names = ", ".join(variables[index] for index in chains.inputs)
+        if inputs := self._model.inputs:
+            names = ", ".join(variables[index] for index in inputs)
             yield f"[{names}] = read_row(row, _READERS, OPTIONAL_COLUMNS)"
         for index in chains.tested:
             if part := self._model.date_part(index):
@@ -180,7 +179,7 @@ class LeafFunction:
         if column.kind is Kind.NUMBER:
             sign, bound = plain_comparison(condition)
             return f"{variable} {sign} {bound!r}"
-        sign, bound = comparison(condition)
+        sign, bound = condition.comparison
         return f"{variable} {sign} {_moment(bound, column.kind)}"
 
 

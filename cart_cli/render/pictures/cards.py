@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cart_cli.model.fitted import Fitted
-from cart_cli.render.conditions import View
+from cart_cli.render.conditions import Branches, View
 from cart_cli.render.figures import Figures, amount, counted, percent
 from cart_cli.render.palette import ACCENT, EVENT, N_CLASS_COLOURS, NEUTRAL, class_colour, tint
 from cart_cli.render.pictures.lettering import fitted
@@ -51,15 +51,15 @@ class Cards:
         self.model, self.view, self.figures = model, view, figures
 
     @staticmethod
-    def of(model: Fitted, view: View) -> "Cards":
-        figures = Figures(model)
+    def of(model: Fitted, depth: int | None) -> "Cards":
+        view, figures = View(Branches(model.tree), depth), Figures(model)
         if not figures.classifies:
             return NumberCards(model, view, figures)
         is_rare = model.event is not None and model.record.baseline[model.event] < RARE
         return (EventCards if is_rare else Cards)(model, view, figures)
 
-    def showing(self, view: View) -> "Cards":
-        return type(self)(self.model, view, self.figures)
+    def showing(self, splits: list[int]) -> "Cards":
+        return type(self)(self.model, View(self.view.branches, only=splits), self.figures)
 
     def chance(self, node: int) -> str:
         """The true probability of the event, or else of the node's answer."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from cart_cli.model.fitted import Fitted
-from cart_cli.render.conditions import Branches, View
 from cart_cli.render.figures import headline
 from cart_cli.render.pictures.cards import Cards
 from cart_cli.render.pictures.lettering import fitted
@@ -12,8 +11,7 @@ from cart_cli.render.text.tree_view import cut_note, missing_note
 
 
 def dot_lines(model: Fitted, depth: int | None = None, title: str | None = None) -> Iterator[str]:
-    view = View(Branches(model.tree), depth)
-    cards = Cards.of(model, view)
+    view = (cards := Cards.of(model, depth)).view
     notes = [cards.figures.decision_note(), cards.figures.weights_note()]
     notes += [missing_note(model, view), cut_note(view)]
     texts = filter(None, [visible(title or ""), headline(model), *notes])

@@ -7,7 +7,6 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from cart_cli.model.fitted import Fitted
-from cart_cli.render.conditions import Branches, View
 from cart_cli.render.pictures.cards import Cards
 from cart_cli.render.pictures.lettering import markup
 from cart_cli.render.pictures.report.case import case_lines
@@ -29,7 +28,7 @@ def page_lines(
     data: "Evaluation | None" = None,
 ) -> Iterator[str]:
     """`data` is how the model did on some rows, by leaf too."""
-    cards = Cards.of(model, View(Branches(model.tree), depth))
+    cards = Cards.of(model, depth)
     by_leaf = without_single_rows(data.by_leaf) if data and data.by_leaf else None
     groups, splits = RankedRules(cards, by_leaf), model.tree.n_leaves > 1
     # Links only lead down the page, so what they unfold never moves the place that Back returns to.

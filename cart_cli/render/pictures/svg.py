@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cart_cli.model.fitted import Fitted
-from cart_cli.render.conditions import Branches, View
 from cart_cli.render.figures import facts, headline
 from cart_cli.render.pictures.cards import DETAIL_SIZE, LABEL_SIZE, Cards
 from cart_cli.render.pictures.drawing import Drawing
@@ -26,7 +25,7 @@ def svg_lines(model: Fitted, depth: int | None = None, title: str | None = None)
 
 
 def picture(model: Fitted, depth: int | None, title: str | None) -> Picture:
-    cards = Cards.of(model, View(Branches(model.tree), depth))
+    cards = Cards.of(model, depth)
     drawing = Drawing(cards)
     room = max(drawing.width, LEAST_WIDTH)
     heading, top = _heading(cards, room, title)

@@ -95,7 +95,7 @@ def _decision_lines(edited: Edited) -> Iterator[Line]:
 
 
 def _n_leaves(tree: Tree, node: int) -> int:
-    return (tree.last_below(node) - node) // 2 + 1
+    return int(tree.leaves_below()[node])
 
 
 def _removed(tree: Tree) -> float:

@@ -87,8 +87,7 @@ def evaluation_lines(model: Fitted, evaluation: "Evaluation") -> Iterator[Line]:
         yield from leaf_lines(model, evaluation.by_leaf, evaluation.weighted)
     else:
         yield from _score_lines(model, evaluation)
-        for text in filter(None, _score_notes(model, evaluation)):
-            yield from note(text)
+        yield from note(*_score_notes(model, evaluation))
         if model.task is Task.CLASSIFICATION:
             yield from ["", *_class_lines(evaluation), "", *_confusion_lines(evaluation)]
     if evaluation.importance is not None:

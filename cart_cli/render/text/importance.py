@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from cart_cli.data.names import listed
 from cart_cli.model.fitted import Fitted
 from cart_cli.model.importance import GainShare, Permuted, gain_shares
 from cart_cli.render.figures import number_format, percent, title
 from cart_cli.render.terminal import Line, bar, dim, headings, note, table
 
 BAR_COLUMNS = 28
-MOST_UNUSED_NAMES = 12
 GAIN_NOTE = "Gain is the column's share of the impurity that the splits removed in training."
 NO_SPLITS = "The tree has no splits, so no column matters to it."
 
@@ -27,16 +27,13 @@ def importance_lines(model: Fitted) -> Iterator[Line]:
         rows.append([column, f"{splits:,}", percent(share), bar(share, used[0].share, BAR_COLUMNS)])
     yield from table(rows, "<>><")
     yield ""
-    for text in unused_note(shares):
-        yield from note(text)
-    yield from note(f"{GAIN_NOTE} For what matters on other rows, run cart evaluate --importance.")
+    advice = "For what matters on other rows, run cart evaluate --importance."
+    yield from note(unused_note(shares), f"{GAIN_NOTE} {advice}")
 
 
-def unused_note(shares: Sequence[GainShare]) -> Iterator[str]:
-    if unused := [entry.column for entry in shares if not entry.splits]:
-        more = len(unused) - MOST_UNUSED_NAMES
-        names = ", ".join(unused[:MOST_UNUSED_NAMES]) + (f" and {more:,} more" if more > 0 else "")
-        yield f"Not used: {names}."
+def unused_note(shares: Sequence[GainShare]) -> str:
+    unused = [entry.column for entry in shares if not entry.splits]
+    return f"Not used: {listed(unused, spelt=str)}." if unused else ""
 
 
 def permutation_lines(permuted: Sequence[Permuted], score: str) -> Iterator[Line]:

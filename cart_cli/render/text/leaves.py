@@ -36,9 +36,7 @@ def leaf_lines(model: Fitted, by_leaf: ByLeaf, weighted: bool) -> Iterator[Line]
     lines = _table(opening + shares + results, leaves)
     if max(map(width, lines)) > screen_width():
         lines = [*_table(opening + results, leaves), "", *_table(opening + shares, leaves)]
-    yield from [*lines, ""]
-    for text in filter(None, (*_result_notes(figures, by_leaf), stability_note(by_leaf))):
-        yield from note(text)
+    yield from [*lines, "", *note(*_result_notes(figures, by_leaf), stability_note(by_leaf))]
 
 
 def _answer(figures: Figures, node: int) -> Line:
@@ -55,13 +53,12 @@ def _outcomes(figures: Figures, weighted: bool) -> list[_Statistic]:
 
     what = "right" if figures.classifies else "events" if figures.of_rates else "total"
     what = what if figures.event is None else figures.classes[figures.event]
-    size = "exposure" if figures.of_rates else "weight" if weighted else "rows"
     return [
         _Statistic("", "actual", lambda leaf: [(figures.rate(leaf.actual), "bold")]),
         _Statistic("", "", lambda leaf: [(MARK * (leaf.holds is False), "bold red")]),
         _Statistic("", "95% interval", interval),
         _Statistic("", "lift", lambda leaf: lift_text(leaf.lift)),
-        _Statistic(size, "so far", lambda leaf: percent(leaf.running_share)),
+        _Statistic(figures.size_name(weighted), "so far", lambda leaf: percent(leaf.running_share)),
         _Statistic(what, "so far", events),
     ]
 
@@ -74,8 +71,7 @@ def _table(statistics: list[_Statistic], leaves: list[LeafResult]) -> list[Line]
 
 
 def _result_notes(figures: Figures, by_leaf: ByLeaf) -> Iterator[str]:
-    taken_out = ", with the class weights taken out" * figures.class_weighted
-    ranked = f"Ranked by the predicted {figures.rate_name}{taken_out}."
+    ranked = figures.ranking_note()
     if by_leaf.overall is None:
         yield f"{ranked} Without values of {figures.target}, there are no results to compare."
         return

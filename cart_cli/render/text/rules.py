@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cart_cli.model.fitted import Fitted
-from cart_cli.model.ranking import Rank, is_ranked, rule_order
+from cart_cli.model.ranking import Rank, has_lift, is_ranked, rule_order
 from cart_cli.render.conditions import Branches, View
 from cart_cli.render.figures import Figures, counted, lift_text, percent
 from cart_cli.render.terminal import UNLIMITED, Line, dim, screen_width, table, wrapped
@@ -43,6 +43,7 @@ class _Listing:
     def __init__(self, model: Fitted, view: View) -> None:
         self.figures, self._model, self._view = Figures(model), model, view
         self._ranks = {rank.id: rank for rank in rule_order(model, view.ends)}
+        self._has_lift = has_lift(model, self._ranks.values())
         writer = RuleWriter(model.columns)
         paths = view.branches.paths(view)
         self._clauses = {end: list(map(writer.clause, path)) for end, path in paths}
@@ -55,15 +56,9 @@ class _Listing:
         figures, model = self.figures, self._model
         if not is_ranked(model):
             return "--positive LABEL ranks the rules by the rate of one class."
-        note = f"Ranked by the predicted {figures.rate_name}"
-        note += ", with the class weights taken out." if figures.class_weighted else "."
-        if not self._has_lift():
-            return note
-        overall = figures.rate(model.record.baseline[model.event or 0])
-        return f"{note} Lift is its multiple of {overall}, that of all the training rows."
-
-    def _has_lift(self) -> bool:
-        return is_ranked(self._model) and any(r.lift is not None for r in self._ranks.values())
+        overall = figures.rate(figures.overall)
+        lift = f" Lift is its multiple of {overall}, that of all the training rows."
+        return figures.ranking_note() + lift * self._has_lift
 
     def fields(self) -> tuple[list[Field], str]:
         """The columns before each rule, and the note that explains the last of them."""
@@ -77,7 +72,7 @@ class _Listing:
         else:
             rate = Field(dim(figures.rate_name), ">", lambda n: figures.rate(ranks[n].predicted))
             fields, last, note = [*fields, answer[0], rate], [], ""
-        if self._has_lift():
+        if self._has_lift:
             fields.append(Field(dim("lift"), ">", lambda node: lift_text(ranks[node].lift)))
         if view.cut:
             last = [*last, Field(dim("leaves"), ">", lambda n: dim(f"{view.cut.get(n, 1):,}"))]
@@ -111,7 +106,7 @@ class _Listing:
             outcome.append((f"   {figures.rate_name} {figures.rate(rank.predicted)}", ""))
         elif figures.classifies:
             outcome.append((" " + figures.confidence(end), ""))
-        if self._has_lift():
+        if self._has_lift:
             outcome.append((f", lift {lift_text(rank.lift)}", ""))
         size = counted(rank.rows, "training row")
         size += f" ({percent(rank.share)})" * is_ranked(self._model)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from cart_cli.data.names import listed
 from cart_cli.data.schema import Column, Kind
 from cart_cli.model.fitted import Fitted
 from cart_cli.model.folds import LATEST_SHARE
@@ -60,7 +61,7 @@ def as_data(training: Training, saved_as: str | None) -> dict[str, object]:
         "group": roles.get("group"),
         "time": roles.get("time"),
         "columns": [
-            {"name": column.name, "kind": column.kind.value, "levels": _n_levels(column) or None}
+            {"name": column.name, "kind": column.kind.value, "levels": column.n_levels_seen or None}
             for column in model.features
         ],
         "left_out": training.left_out,
@@ -158,11 +159,7 @@ def _monotone_lines(model: Fitted) -> Iterator[Line]:
 
 def _described(column: Column) -> str:
     name = column.name or '""'
-    return f"{name} ({_n_levels(column):,})" if column.kind is Kind.CATEGORY else name
-
-
-def _n_levels(column: Column) -> int:
-    return len(column.levels) + column.n_unlisted
+    return f"{name} ({column.n_levels_seen:,})" if column.kind is Kind.CATEGORY else name
 
 
 def _listing(label: str, items: Sequence[str], ending: str = "") -> Line:
@@ -172,7 +169,7 @@ def _listing(label: str, items: Sequence[str], ending: str = "") -> Line:
     count = min(len(items), room // 3)
     while width(text) > room and count > 1:
         count -= 1
-        text = f"{', '.join(map(visible, items[:count]))} and {len(items) - count:,} more"
+        text = listed(items, count, visible)
     return [(label.ljust(LABEL_WIDTH), "dim"), (text, ""), (ending, "dim")]
 
 

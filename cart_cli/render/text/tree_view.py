@@ -133,7 +133,7 @@ def hidden_notes(view: View) -> Iterator[str]:
         largest = max(view.cut, key=view.cut.__getitem__)
         yield f"{cut_note(view)} For more: cart show with a larger --depth, or --node {largest}."
     if view.top:
-        outside = (len(view.branches.parent) - view.branches.last_below(view.top) + view.top) // 2
+        outside = view.branches.leaves_below[0] - view.branches.leaves_below[view.top]
         yield f"Hidden outside node {view.top}: {counted(outside, 'leaf', 'leaves')}."
 
 
@@ -175,11 +175,8 @@ def _surrogate_lines(model: Fitted, node: int) -> Iterator[Line]:
     )
 
 
-def closing_lines(notes: list[str]) -> Iterator[Line]:
-    if any(notes):
-        yield ""
-    for text in filter(None, notes):
-        yield from note(text)
+def closing_lines(notes: list[str]) -> list[Line]:
+    return ["", *note(*notes)] if any(notes) else []
 
 
 def _branches(model: Fitted, view: View, indent: Indent) -> Iterator[BranchLine]:

@@ -8,7 +8,6 @@ from cart_cli.model.fitted import Fitted
 from cart_cli.render.code.decisions import (
     Chains,
     Vote,
-    comparison,
     ordered_levels,
     plain_comparison,
 )
@@ -107,7 +106,7 @@ class TreeWriter:
         if column.kind is Kind.NUMBER:
             sign, bound = plain_comparison(condition)
             return f"{value} {sign} {sql.number(bound)}"
-        sign, bound = comparison(condition)
+        sign, bound = condition.comparison
         return f"{value} {sign} {sql.text(_iso(column, bound))}"
 
 

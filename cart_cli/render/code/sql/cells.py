@@ -30,7 +30,7 @@ SHAPES = {Kind.TIME: f"^{CLOCK}$", Kind.DATE: f"^{DAY}([ T]{CLOCK} ?(Z|[+]00(:?0
 class RowReader:
     def __init__(self, model: Fitted, chains: Chains, sql: Dialect) -> None:
         self._model, self._sql = model, sql
-        self._tested, self._inputs = chains.tested, chains.inputs
+        self._tested, self._inputs = chains.tested, model.inputs
         self._levels = {
             index: LevelReader(column, sql, *self._places(column))
             for index in self._inputs
@@ -49,12 +49,8 @@ class RowReader:
         return reader.tokens if reader else self._model.columns[index].levels
 
     def cells(self) -> list[Term]:
-        columns = (self._model.features[index] for index in self._inputs)
-        return [
-            Term(column.name, [self._as_text(column)])
-            for column in columns
-            if self._is_named(column)
-        ]
+        named = filter(self._is_named, self._model.input_features)
+        return [Term(column.name, [self._as_text(column)]) for column in named]
 
     def values(self) -> list[Term]:
         terms = []
@@ -97,7 +93,7 @@ class RowReader:
     def _value(self, index: int) -> list[str]:
         if index in self._levels:
             return self._levels[index].value()
-        sql, column = self._sql, self._model.features[self._model.source(index)]
+        sql, column = self._sql, self._model.features[self._model.sources[index]]
         (raw, text), filled = self._places(column), self._is_filled(column)
         if part := self._model.date_part(index):
             value = _date_part(sql, text, part.period)

@@ -1,7 +1,10 @@
 """The query: first the tree as a CASE over the values in `x`, then how those are read."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from cart_cli.data.names import listed, unused_names
 from cart_cli.data.schema import Column, Kind, Task
@@ -9,9 +12,7 @@ from cart_cli.errors import OptionError
 from cart_cli.model.fitted import Fitted
 from cart_cli.notices import notify
 from cart_cli.phrases import Option
-from cart_cli.render.code.decisions import (
-    Chains,
-)
+from cart_cli.render.code.decisions import Chains
 from cart_cli.render.code.sql.case import TreeWriter
 from cart_cli.render.code.sql.dialects import BY_NAME
 from cart_cli.render.code.sql.standard import Dialect, around, indented, separated
@@ -45,10 +46,14 @@ def sql_lines(
         raise OptionError(
             Option("proba", True), " is for classes, and this model predicts a number."
         )
-    sql, chains = BY_NAME[dialect], Chains(model, needed_only)
+    if needed_only:
+        surrogates = model.tree.surrogates
+        kept = np.flatnonzero(np.isin(model.sources[surrogates.splits.column], model.needed))
+        model = replace(model, tree=model.tree._replace(surrogates=surrogates.take(kept)))
+    sql, chains = BY_NAME[dialect], Chains(model)
     tree, outputs = TreeWriter(model, chains, sql), _outputs(model, chains.leaves, sql, proba, leaf)
     source = [f"FROM {sql.table(table)} AS t", *tree.joins()]
-    yield from _heading(model, chains, sql)
+    yield from _heading(model, sql)
     yield "SELECT t.*,"
     if len(outputs) == 1:
         _remark_on_one_answer(model, chains.leaves)
@@ -66,16 +71,16 @@ def sql_lines(
     yield from around("ON leaves.leaf = ", tree.lines(numbers, says_nodes=False))
 
 
-def _heading(model: Fitted, chains: Chains, sql: Dialect) -> Iterator[str]:
+def _heading(model: Fitted, sql: Dialect) -> Iterator[str]:
     size = counted(model.tree.n_leaves, "leaf", "leaves")
     yield f"-- A decision tree of {size}, exported by cart for {sql.engines}."
-    if chains.tested:
+    if model.inputs:
         yield "-- It tests x: the row's values as read below, with NULL for missing ones."
-    if chains.has_surrogates:
+    if len(model.tree.surrogates.node):
         yield "-- Where a test's value is missing, the surrogates on its second line stand in."
-    if chains.inputs != chains.needed:
+    if model.optional_names:
         yield "-- For a table without the columns that only those read, export with --needed-only."
-    columns = [model.features[index] for index in chains.inputs]
+    columns = model.input_features
     if any(column.kind is Kind.DATE for column in columns):
         yield "-- Dates are compared as ISO 8601 text, in UTC."
     _remark_on_styles(columns)

@@ -6,27 +6,24 @@ from collections.abc import Iterator
 from typing import Any
 
 from cart_cli.core.split import SplitKind, Splits
+from cart_cli.data.cells.date_text import DAY, MINUTE
 from cart_cli.data.cells.number_text import missing_codes
 from cart_cli.data.schema import UNSEEN, Column, Kind
-from cart_cli.model.date_parts import DAY
 from cart_cli.render.figures import counted
 from cart_cli.render.pictures.cards import Cards
 from cart_cli.render.pictures.lettering import markup
 from cart_cli.render.pictures.report.elements import breakable, note
 from cart_cli.render.wording import level_text, name_text
 
-MINUTE = 60_000_000  # microseconds
-
 
 def case_lines(cards: Cards) -> Iterator[str]:
     model, tree = cards.model, cards.model.tree
     by_depth = sorted(tree.inner().tolist(), key=cards.view.branches.depth.__getitem__)
-    needed = dict.fromkeys(model.source(cards.view.branches.column[node]) for node in by_depth)
+    needed = dict.fromkeys(model.sources[tree.column[by_depth]].tolist())
     yield '<div class="pair"><form><div class="fields">'
     yield from (_field(index, model.features[index]) for index in needed)
     yield "</div>"
-    spare = map(model.source, tree.surrogates.splits.column.tolist())
-    if stand_ins := sorted(set(spare) - needed.keys()):
+    if stand_ins := [index for index in model.inputs if index not in needed]:
         yield f"<details><summary>{counted(len(stand_ins), 'column')} that can stand in for blanks"
         yield '</summary><div class="fields">'
         yield from (_field(index, model.features[index]) for index in stand_ins)
@@ -84,10 +81,10 @@ def _tree_data(cards: Cards) -> dict[str, Any]:
         if "right" not in entry:
             entry |= {"prediction": figures.prediction(node), "chance": cards.chance(node)}
     columns = {}
-    for index in {*tree.column[tree.inner()].tolist(), *surrogates.splits.column.tolist()}:
-        part = model.date_part(index)
-        name = name_text(model.features[model.source(index)])
-        columns[index] = {"name": name, "field": model.source(index), "part": part and part.period}
+    for index in model.router.columns.tolist():
+        part, field = model.date_part(index), int(model.sources[index])
+        name = name_text(model.features[field])
+        columns[index] = {"name": name, "field": field, "part": part and part.period}
     return {"target": figures.target, "columns": columns, "nodes": nodes}
 
 

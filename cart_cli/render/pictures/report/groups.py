@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cart_cli.model.leaves import ByLeaf
-from cart_cli.model.ranking import Rank, is_ranked, ranked
+from cart_cli.model.ranking import Rank, has_lift, is_ranked, ranked
 from cart_cli.render.figures import counted, lift_text, percent
 from cart_cli.render.pictures.cards import Cards
 from cart_cli.render.pictures.lettering import markup
@@ -42,7 +42,7 @@ class RankedRules:
         headings, n_high, remark = ("Surest answers", "Least sure answers"), len(ranks) // 2, ""
         if is_ranked(model):
             headings = f"Highest {figures.rate_name}", f"Lowest {figures.rate_name}"
-            overall = model.record.baseline[model.event or 0]
+            overall = figures.overall
             n_high = min(max(sum(rank.predicted > overall for rank in ranks), 1), len(ranks) - 1)
             remark = f"Over all training rows, the {figures.rate_name} is {figures.rate(overall)}."
         yield note(remark, "Percentages here are free of the class weights." * model.class_weighted)
@@ -85,19 +85,17 @@ class RankedRules:
 
     def rule_lines(self) -> Iterator[str]:
         figures = self._figures
-        has_lift = is_ranked(self._cards.model) and any(
-            rank.lift is not None for rank in self._ranks
-        )
+        with_lift = has_lift(self._cards.model, self._ranks)
         rate = figures.rate_name if is_ranked(self._cards.model) else "Chance"
         headings = ["If", *["Predicts"] * figures.classifies, f"#{rate}"]
-        headings += [*["#Lift"] * has_lift, "#Rows", "#Node"]
-        rows = [self._row(rank, has_lift) for rank in self._ranks]
+        headings += [*["#Lift"] * with_lift, "#Rows", "#Node"]
+        rows = [self._row(rank, with_lift) for rank in self._ranks]
         yield from table(headings, rows, entries="rules")
-        lift = "Lift is a rule's figure as a multiple of the average." * has_lift
+        lift = "Lift is a rule's figure as a multiple of the average." * with_lift
         blanks = missing_note(self._cards.model, self._cards.view, "rule")
         yield note("Rows are those of training.", lift, figures.decision_note(), blanks)
 
-    def _row(self, rank: Rank, has_lift: bool) -> str:
+    def _row(self, rank: Rank, with_lift: bool) -> str:
         cards, node = self._cards, rank.id
         rule = self._rules[node] or ALL_ROWS
         if node in cards.view.cut:
@@ -106,7 +104,7 @@ class RankedRules:
         if cards.figures.classifies:
             cells.append(f"<td>{prediction(cards, node, False)}</td>")
         cells.append(number_cell(bold(cards.figures.rate(rank.predicted)), rank.predicted))
-        if has_lift:
+        if with_lift:
             cells.append(number_cell(lift_text(rank.lift), rank.lift))
         cells.append(number_cell(f"{rank.rows:,}", rank.rows))
         cells.append(number_cell(f'<a href="#node-{node}">{node}</a>', node))

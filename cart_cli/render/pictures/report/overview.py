@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cart_cli.render.conditions import Branches, View
 from cart_cli.render.pictures.cards import Cards
 from cart_cli.render.pictures.drawing import Drawing, Size
 from cart_cli.render.pictures.lettering import FONT, markup
@@ -17,29 +16,12 @@ MOST_SPLITS, MOST_SPLITS_IN_OUTLINE, MOST_DEPTH = 18, 6, 5
 EDGE = 2  # room for the outline of a card
 
 
-class Crown(View):
-    """The part of a tree that has only these splits."""
-
-    def __init__(self, branches: Branches, splits: list[int]) -> None:
-        self.branches, self.top, self._splits = branches, 0, splits
-        self.nodes = sorted([0, *(at + 1 for at in splits), *(branches.right[at] for at in splits)])
-        self.ends = [node for node in self.nodes if self.is_end(node)]
-        self.cut = {
-            node: View(branches, 0, node).cut[node]
-            for node in self.ends
-            if not branches.is_leaf(node)
-        }
-
-    def is_end(self, node: int) -> bool:
-        return node not in self._splits
-
-
 def overview_lines(cards: Cards) -> Iterator[str]:
     splits = _best_splits(cards)
     for name, room in ROOMS.items():
         drawing = _largest_within(room, cards, splits)
         yield _framed(name, drawing.cards, "\n".join(_picture(drawing)))
-    outlined = cards.showing(Crown(cards.view.branches, splits[:MOST_SPLITS_IN_OUTLINE]))
+    outlined = cards.showing(splits[:MOST_SPLITS_IN_OUTLINE])
     yield _framed("narrow", outlined, f"<ul>{_outline(outlined, 0)}</ul>")
 
 
@@ -51,11 +33,10 @@ def _framed(name: str, cards: Cards, body: str) -> str:
 
 
 def _largest_within(room: Size, cards: Cards, splits: list[int]) -> Drawing:
-    branches, kept = cards.view.branches, list[int]()
-    drawing = Drawing(cards.showing(Crown(branches, [])))
+    drawing, kept = Drawing(cards.showing([])), list[int]()
     for split in splits:
         if split in drawing.view.cut:
-            larger = Drawing(cards.showing(Crown(branches, [*kept, split])))
+            larger = Drawing(cards.showing([*kept, split]))
             if larger.downward and larger.width <= room[0] and larger.height <= room[1]:
                 drawing, kept = larger, [*kept, split]
     return drawing
@@ -64,15 +45,15 @@ def _largest_within(room: Size, cards: Cards, splits: list[int]) -> Drawing:
 def _best_splits(cards: Cards) -> list[int]:
     """Those with the most gain at and below them, each after its parent."""
     view = cards.view
-    before = np.concatenate([[0], cards.model.tree.gains().cumsum()])
+    before = np.append(0, cards.model.tree.gains().cumsum())
+    gains = before[cards.model.tree.lasts() + 1] - before[:-1]
     waiting: list[tuple[float, int]] = [] if view.is_end(0) else [(0, 0)]
     splits: list[int] = []
     while waiting and len(splits) < MOST_SPLITS:
         splits.append(heapq.heappop(waiting)[1])
         for child in (splits[-1] + 1, view.branches.right[splits[-1]]):
             if not view.is_end(child) and view.branches.depth[child] < MOST_DEPTH:
-                gain = before[view.branches.last_below(child) + 1] - before[child]
-                heapq.heappush(waiting, (-gain, child))
+                heapq.heappush(waiting, (-gains[child], child))
     return splits
 
 

@@ -33,7 +33,7 @@ def without_single_rows(by_leaf: ByLeaf) -> ByLeaf:
 
 def results_lines(cards: Cards, by_leaf: ByLeaf, weighted: bool) -> Iterator[str]:
     figures, leaves = cards.figures, by_leaf.leaves
-    size = "exposure" if figures.of_rates else "weight" if weighted else "rows"
+    size = figures.size_name(weighted)
     if charts := _gains(cards, leaves, size) + _calibration(figures, leaves):
         yield f'<div class="pair">{charts}</div>'
     yield from _table(cards, leaves, size)

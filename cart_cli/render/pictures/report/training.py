@@ -29,7 +29,7 @@ def importance_lines(model: Fitted) -> Iterator[str]:
         yield note(NO_SPLITS)
         return
     yield from table(["Column", "", "#Gain", "#Splits"], rows, entries="columns")
-    yield note(GAIN_NOTE, *unused_note(shares))
+    yield note(GAIN_NOTE, unused_note(shares))
 
 
 def pruning_lines(model: Fitted) -> Iterator[str]:
