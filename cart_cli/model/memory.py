@@ -172,13 +172,14 @@ class MemoryStore:
     def _forward_folds(self) -> Folds:
         times, n_folds = self.dataset.roles["time"], self.setup.plan.n_folds
         pairs = list(folds.forward_folds(times, n_folds, folds.FORWARD_SHARE, folds.FORWARD_GAP))
-        if self._request.roles.group is not None:  # later rows, and of other groups too
+        if later_groups := self._request.roles.group is not None:
             apart = list(folds.random_folds(self._places, n_folds))
             pairs = [(a & c, b & d) for (a, b), (c, d) in zip(pairs, itertools.cycle(apart))]
         if not (pairs := [pair for pair in pairs if pair[0].any() and pair[1].any()]):
             raise self.setup.too_few("time")
         held_out = np.any([rows for _, rows in pairs], axis=0)
-        return Folds(self._as_folds(pairs, folds.periods(times, held_out)), held_out.mean())
+        each = self._as_folds(pairs, folds.periods(times, held_out))
+        return Folds(each, held_out.mean(), later_groups)
 
     @cached_property
     def _places(self) -> Ints:

@@ -60,6 +60,7 @@ class Estimate:
     later: Later | None = None
     from_file: bool = False
     search: Search | None = None
+    later_groups: bool = False  # whether the held-out rows were both later and of other groups
 
     def without_answers(self) -> "Estimate":
         """Only the scores of the probabilities, which outlast a change of costs."""

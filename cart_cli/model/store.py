@@ -42,6 +42,7 @@ class Fold(NamedTuple):
 class Folds(NamedTuple):
     each: Sequence[Fold]
     held_out: float | None = None  # the share of the rows, unless each is held out in turn
+    later_groups: bool = False  # whether those rows are both later and of other groups
 
 
 class Store(Protocol):

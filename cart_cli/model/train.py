@@ -117,6 +117,7 @@ class _Trainer:
                 later=None if by_time else self._later(sized, learner),
                 from_file=bool(is_grown),
                 search=search,
+                later_groups=folds.later_groups,
             )
         return subtrees.tree, sized, estimate
 

@@ -32,11 +32,11 @@ def estimate_subject(model: Fitted) -> str:
     roles, estimate = model.record.roles, model.record.estimate
     if estimate and estimate.from_file:
         return "new rows"
-    if "time" in roles:
-        return f"later values of {visible(roles['time'])}"
-    if "group" in roles:
-        return f"new values of {visible(roles['group'])}"
-    return "new rows"
+    later = "time" in roles and f"later values of {visible(roles['time'])}"
+    new = "group" in roles and f"new values of {visible(roles['group'])}"
+    if later and new and estimate and estimate.later_groups:
+        return f"{new} at {later}"
+    return later or new or "new rows"
 
 
 def entity_column(model: Fitted) -> str | None:
@@ -58,9 +58,8 @@ def validation_method(model: Fitted) -> str:
     if not estimate or estimate.from_file or not (estimate.folds or estimate.held_out):
         return "the validation file"
     if "time" in model.record.roles:
-        return (
-            f"the latest {estimate.held_out or 0:.0%} of the rows, each predicted from earlier ones"
-        )
+        which = "a held-out" if estimate.later_groups else "the latest"
+        return f"{which} {estimate.held_out or 0:.0%} of the rows, each predicted from earlier ones"
     if estimate.held_out:
         return f"a held-out {estimate.held_out:.0%} of the rows"
     return f"{estimate.folds}-fold cross-validation"

@@ -107,6 +107,27 @@ def test_a_model_of_format_1_regrows_as_its_pruning_table_says(cart, samples, ta
     assert edited.predicted == pytest.approx(trained.predicted)
 
 
+def test_a_model_of_format_1_is_refitted_with_the_weights_that_it_had(cart, samples):
+    rows = samples / "penguins.csv"
+    for name, needed in (("class-weight", ()), ("weights", ("--weights", "year"))):
+        path = SAVED / f"format-1-classification-{name}.pkl"
+        if needed:
+            refused = cart("edit", path, rows, "--refit", "-o", "new.pkl", code=2)
+            assert "Name it with --weights" in refused.err
+        cart("edit", path, rows, "--refit", *needed, "-o", "new.pkl")
+        old, new = (cart_cli.load(each).tree for each in (path, "new.pkl"))
+        for figure in ("weight", "observed", "predicted"):
+            assert getattr(new, figure) == pytest.approx(getattr(old, figure))
+
+
+def test_an_edit_refuses_rows_that_it_cannot_use(edit):
+    rows = pd.read_csv("rows.csv")
+    rows.assign(species=rows.species.replace("Gentoo", "Emperor")).to_csv("other.csv", index=False)
+    assert "In 124 of the rows" in edit("other.csv", "--refit", code=1).err
+    rows[rows.flipper_length_mm < 200].to_csv("small.csv", index=False)
+    assert "No row of the data reaches node 4" in edit("small.csv", "--grow", 4, code=1).err
+
+
 def test_the_rivals_at_a_node_mark_the_split_of_the_tree(cart, edit):
     edit("rows.csv", "--split", "4:body_mass_g<5000")
     out = cart("splits", "rows.csv", "--model", "new.pkl", "--node", 4).out

@@ -83,6 +83,20 @@ def test_a_sheet_is_found_and_its_title_total_and_note_are_skipped(read, content
         read(path, sheet="New")
 
 
+def test_a_workbook_that_cannot_be_used_names_the_cause(read, contents, file, tmp_path):
+    path = workbook(tmp_path / "t.xlsx", Blank=[], Data=[["x", "z"], [1, "a"], [2, "b"]])
+    assert contents(read(path, {"target": "z"})) == {"x": [1, 2], "z": ["a", "b"]}
+    faulty = {
+        "No column 'y' in .*sheet 'Data'": path,
+        "is empty": workbook(tmp_path / "blank.xlsx", Blank=[]),
+        "damaged": file(path.read_bytes()[:900], "cut.xlsx"),
+        "end its name with .csv": file("x,y\n1,a\n", "text.xlsx"),
+    }
+    for cause, source in faulty.items():
+        with pytest.raises(DataError, match=cause):
+            read(source)
+
+
 def test_an_empty_row_of_a_sheet_gets_no_prediction(echo, tmp_path):
     path = workbook(tmp_path / "t.xlsx", Data=[["x", "z"], [1, "a"], [], [2.5, "b"]])
     assert echo(path) == "x,z,prediction\n1,a,p\n2.5,b,p\n"

@@ -153,6 +153,18 @@ def test_time_holds_out_only_later_rows(cart):
     assert (found["time"], found["estimate"]["rmse"]) == ("day", pytest.approx(3.4, abs=0.6))
 
 
+def test_time_and_group_hold_out_later_rows_of_other_groups(cart):
+    frame = trend(2000).assign(shop=np.arange(2000) % 100)
+    # A tree can know a shop by its size, which says nothing of another shop.
+    size, level = np.random.default_rng(1).normal(size=(2, 100))
+    frame = frame.assign(size=size[frame.shop], y=10 * level[frame.shop])
+    options = ("--time", "day", "--features", "size")
+    assert summary(cart, frame, *options, "--independent")[0]["estimate"]["rmse"] < 3
+    assert summary(cart, frame, *options, "--group", "shop")[0]["estimate"]["rmse"] > 8
+    printed = cart("train", "t.csv", "--target", "y", *options, "--group", "shop").out
+    assert "for new values of shop at later values of day, from a held-out 10%" in printed
+
+
 def test_the_standard_error_is_the_spread_between_samples(cart):
     def draw(seed):
         rng = np.random.default_rng(seed)
