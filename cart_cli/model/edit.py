@@ -73,6 +73,8 @@ def edit_model(
         notify("The teacher was not kept, so every leaf now predicts from its rows alone.")
         decided = replace(decided, record=replace(decided.record, taught=False))
     opened = Reopened(decided, source, options, weights, conditions, every_column=grows)
+    if not edits or edits[0].node:  # or no old split is left
+        opened.report_drift()
     tree, placed = _regrown(opened, *_cut(opened.model.tree, edits))
     return Edited(model, opened.finished(tree), placed, refit or not opened.is_training_data)
 

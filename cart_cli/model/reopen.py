@@ -26,6 +26,7 @@ from cart_cli.model.migration import settled_settings
 from cart_cli.model.outline import empty_dataset, filled
 from cart_cli.model.proposals import read_proposal
 from cart_cli.model.request import Request
+from cart_cli.model.routing import Monitor
 from cart_cli.model.train import finish
 from cart_cli.model.widen import widened
 from cart_cli.phrases import Option
@@ -45,6 +46,7 @@ class Reopened:
     ) -> None:
         roles = _roles(model, weights)
         rows = _read(model, source, options, roles, every_column)
+        self._saved, self._rows = model, rows
         model, values = widened(model, rows, options)
         self.proposals = {text: read_proposal(text, model.columns, options) for text in conditions}
 
@@ -62,6 +64,15 @@ class Reopened:
         self.model = replace(model, tree=refit(model.tree, self.store.dataset, model.criterion))
         as_many = len(rows.y) == model.tree.rows[0]
         self.is_training_data = as_many and _have_same_figures(model.tree, self.model.tree)
+
+    def report_drift(self) -> None:
+        """Where other rows than training's are unlike those, as `predict` says it."""
+        if self.is_training_data:
+            return
+        monitor, rows, inputs = Monitor(self._saved), self._rows, self._saved.inputs
+        values = [rows.values[at] for at in inputs]
+        monitor.route(values, len(rows.y), lambda at, row: rows.text(inputs[at], row))
+        monitor.report()
 
     def at(self, tree: Tree, node: int, name: str) -> tuple[MemoryStore, Rules]:
         """The rows that reach the node, and the rules for a tree that grows from them."""

@@ -93,6 +93,7 @@ class Rivals:
         node = model.checked_node(node, "node")
         every_row = replace(model, record=replace(model.record, merged_copies=False))
         opened = Reopened(every_row, source, options, weights, conditions)
+        opened.report_drift()
         store, rules = opened.at(opened.model.tree, node, f"node {node}")
         return cls(store, rules, [opened.proposals[c] for c in conditions], opened.model, node)
 

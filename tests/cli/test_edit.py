@@ -120,6 +120,17 @@ def test_a_model_of_format_1_is_refitted_with_the_weights_that_it_had(cart, samp
             assert getattr(new, figure) == pytest.approx(getattr(old, figure))
 
 
+def test_other_rows_bring_the_notices_that_predict_gives(cart, edit):
+    assert not edit("rows.csv", "--refit").err
+    rows = pd.read_csv("rows.csv")
+    rows.assign(island=rows.island.replace("Dream", "Traum")).to_csv("other.csv", index=False)
+    notice = cart("predict", "model.pkl", "other.csv").err
+    assert "training never saw: 'Traum'" in notice
+    assert edit("other.csv", "--refit").err == notice
+    assert cart("splits", "other.csv", "--model", "model.pkl").err == notice
+    assert not edit("other.csv", "--grow", 0).err
+
+
 def test_an_edit_refuses_rows_that_it_cannot_use(edit):
     rows = pd.read_csv("rows.csv")
     rows.assign(species=rows.species.replace("Gentoo", "Emperor")).to_csv("other.csv", index=False)
