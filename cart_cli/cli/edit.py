@@ -15,12 +15,7 @@ from cart_cli.cli.options import (
     reading_options,
     section,
 )
-from cart_cli.cli.output import (
-    MODEL,
-    check_output,
-    print_json,
-    save_model,
-)
+from cart_cli.cli.output import MODEL, check_output, print_json, save_model
 from cart_cli.render.terminal import print_lines
 
 edits, running = section("Edits"), section("Options")

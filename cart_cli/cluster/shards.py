@@ -23,7 +23,7 @@ from cart_cli.model.prepare import Preparation
 from cart_cli.model.store import Sums
 
 NOWHERE = -1
-ROWS_AT_ONCE = 8_000  # on a worker, each array much longer costs fresh pages
+ROWS_AT_ONCE = 8_000  # Dask's workers get fresh pages from the system for any longer array
 
 
 class Shard(NamedTuple):

@@ -73,7 +73,7 @@ def edit_model(
         notify("The teacher was not kept, so every leaf now predicts from its rows alone.")
         decided = replace(decided, record=replace(decided.record, taught=False))
     opened = Reopened(decided, source, options, weights, conditions, every_column=grows)
-    if not edits or edits[0].node:  # or no old split is left
+    if not edits or edits[0].node:  # an edit of the root leaves no old split
         opened.report_drift()
     tree, placed = _regrown(opened, *_cut(opened.model.tree, edits))
     return Edited(model, opened.finished(tree), placed, refit or not opened.is_training_data)
@@ -88,11 +88,11 @@ def _edits(model: Fitted, cut: Any, split: Mapping[int, str], grow: Any) -> list
         nodes = nodes if isinstance(nodes, Iterable) else [nodes]
         asked |= {Edit(model.checked_node(node, action), action) for node in nodes}
     edits: list[Edit] = []
-    tree = model.tree
+    lasts = model.tree.lasts()
     for edit in sorted(asked):
-        if edit.action == "cut" and tree.column[edit.node] == LEAF:
+        if edit.action == "cut" and model.tree.column[edit.node] == LEAF:
             raise OptionError(Option("cut", edit.node), ": that node is a leaf already.")
-        if not edits or edit.node > tree.lasts()[edits[-1].node]:
+        if not edits or edit.node > lasts[edits[-1].node]:
             edits.append(edit)
         elif not edit.action == edits[-1].action == "cut":
             above = edits[-1]
@@ -118,8 +118,9 @@ def _as_edited(model: Fitted, edits: list[Edit]) -> Fitted:
 def _cut(tree: Tree, edits: list[Edit]) -> tuple[Tree, dict[int, Edit]]:
     """With each edit's node as a leaf, and the edits by the numbers that those now have."""
     kept, placed, n_gone = np.ones(tree.n_nodes, np.bool_), {}, 0
+    lasts = tree.lasts()
     for edit in edits:
-        last = int(tree.lasts()[edit.node])
+        last = int(lasts[edit.node])
         kept[edit.node : last + 1] = False
         placed[edit.node - n_gone] = edit
         n_gone += last - edit.node

@@ -32,9 +32,8 @@ def widened(model: Fitted, rows: Labelled, options: ReadOptions) -> tuple[Fitted
             splits.level[listed] = places[splits.level[listed]]
     derived = date_parts_of(features, settled_settings(model))
     columns = [*range(len(features)), *(len(features) + derived.index(p) for p in model.derived)]
-    tree = model.tree.with_all_splits(
-        splits._replace(column=np.append(columns, LEAF)[splits.column])
-    )
+    splits = splits._replace(column=np.append(columns, LEAF)[splits.column])
+    tree = model.tree.with_all_splits(splits)
     return replace(model, features=tuple(features), tree=tree, derived=derived), values
 
 

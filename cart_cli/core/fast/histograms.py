@@ -51,7 +51,7 @@ class Grid(NamedTuple):
 
 
 class BinnedRows(NamedTuple):
-    start: Ints  # where they are in the order of their nodes, one's are start[node]:start[node + 1]
+    start: Ints  # once they are sorted by node, a node's are start[node] : start[node + 1]
     codes: Codes  # flat: one row's bins, then the next's
     y: Floats
     weights: Floats  # empty when every weight is 1
@@ -88,14 +88,14 @@ def search_histograms(
 
 @kernel
 def sum_nodes(
-    grid: Grid, rows: BinnedRows, places: Codes, slots: Ints, means: Floats, histograms: Floats
+    grid: Grid, rows: BinnedRows, places: np.ndarray, slots: Ints, means: Floats, out: Floats
 ) -> None:
-    """Of rows in any order. A row at some place goes to that slot's histogram, if there is one."""
-    size = len(histograms) // len(means)
+    """Adds each row to the histogram in `out` that the slot of its place names, if there is one."""
+    size = len(out) // len(means)
     for row in range(len(places)):
         slot = slots[places[row]]
         if slot < len(means):
-            _add_row(grid, rows, row, means[slot], histograms[slot * size : (slot + 1) * size])
+            _add_row(grid, rows, row, means[slot], out[slot * size : (slot + 1) * size])
 
 
 @kernel
