@@ -37,7 +37,7 @@ def pack(shard: Shard, placed: Placed, binning: Binning, rounds: Sequence[Round]
     pieces: list[Sent] = []
     for as_histograms, alike in groupby(rounds, attrgetter("as_histograms")):
         some = list(alike)
-        slots = _slots(placed, np.concatenate([each.nodes for each in some]))
+        slots = placed.slots(np.concatenate([each.nodes for each in some]))
         spans = pairwise(accumulate((len(each.nodes) for each in some), initial=0))
         if as_histograms:
             means = np.concatenate([each.means for each in some])
@@ -68,13 +68,6 @@ def _sorted(placed: Placed, slots: Ints) -> tuple[Ints, Ints]:
     own = slots.astype(np.min_scalar_type(slots[NOWHERE]))[placed.places[wanted]]
     sizes = np.bincount(own, minlength=slots[NOWHERE])
     return wanted[np.argsort(own, kind="stable")], np.append(0, sizes.cumsum())
-
-
-def _slots(placed: Placed, nodes: Ints) -> Ints:
-    """Numbers these nodes through. All others, and NOWHERE, get the number after theirs."""
-    slots = np.full(len(placed.moments.rows) + 1, len(nodes))
-    slots[nodes] = np.arange(len(nodes))
-    return slots
 
 
 def unpack(pieces: list[Sent], place: int) -> Sent:

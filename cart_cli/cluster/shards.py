@@ -109,6 +109,12 @@ class Placed(NamedTuple):
         moments = Moments.of(nodes, n_nodes + 1, dataset, binning.criterion)
         return cls(places, moments.take(np.arange(1, n_nodes + 1)))
 
+    def slots(self, nodes: Ints) -> Ints:
+        """Numbers these nodes through. All others, and NOWHERE, get the number after theirs."""
+        slots = np.full(len(self.moments.rows) + 1, len(nodes))
+        slots[nodes] = np.arange(len(nodes))
+        return slots
+
 
 def at_root(shard: Shard, binning: Binning, part: int | None) -> Placed:
     return Placed.of(shard, np.where(shard.has(part), 0, NOWHERE).astype(np.int32), 1, binning)
@@ -117,13 +123,12 @@ def at_root(shard: Shard, binning: Binning, part: int | None) -> Placed:
 def advance(shard: Shard, placed: Placed, binning: Binning, step: tuple[Ints, Splits]) -> Placed:
     """`step` has the nodes that are divided, and their splits."""
     (nodes, their_splits), places = step, placed.places
-    split_of, sides = np.full(len(placed.moments.rows) + 1, NOWHERE), Sides(their_splits)
-    split_of[nodes] = np.arange(len(nodes))
+    split_of, sides = placed.slots(nodes), Sides(their_splits)
     middles = np.concatenate([bins.middles() for bins in binning.bins])
     moved = np.full_like(places, NOWHERE)
     for start in range(0, len(places), ROWS_AT_ONCE):
         splits = split_of.take(places[start : start + ROWS_AT_ONCE])
-        rows = np.flatnonzero(splits != NOWHERE)
+        rows = np.flatnonzero(splits < len(nodes))
         splits, rows = splits[rows], rows + start
         columns = their_splits.column[splits]
         codes = shard.codes.take(rows * shard.codes.shape[1] + columns)

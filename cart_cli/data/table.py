@@ -48,7 +48,8 @@ class CellTable:
         self.executor, self.options = executor, sought.options
         self.files: list[FileBlocks] = []
         self.sizes: list[int] = []  # of each block
-        self._profiles: list[Future] = []
+        self._by_file: list[Future] = []  # the profiles, until rows are dropped
+        self._pooled: Profiles = {}
         if executor.is_remote:
             paths = shared_paths(source)
             opened = [executor.submit(open_on_worker, path=p, sought=sought) for p in paths]
@@ -110,29 +111,29 @@ class CellTable:
             if counts[index]:
                 blocks[at] = run.submit(Block.without, blocks[at], marks[index])
                 self.sizes[index] -= counts[index]
-                self._profiles = []
+                self._by_file, self._pooled = [], {}
         if not sum(self.sizes):
             raise DataError(if_all)
         return sum(counts)
 
     def profiles(self) -> Profiles:
         """Of the whole table."""
-        pooled: Profiles = self.executor.result(self._profiled()[-1])
-        return pooled
+        if not self._pooled:
+            run, parts = self.executor, self._file_profiles()
+            self._pooled = run.result(run.merged(merge_profiles, parts, is_remote=run.is_remote))
+        return self._pooled
 
-    def _profiled(self) -> list[Future]:
-        """The profiles of each file, and then of them all."""
-        run, how = self.executor, self._profiling
-        if not self._profiles:
+    def _file_profiles(self) -> list[Future]:
+        if not self._by_file:
+            run, how = self.executor, self._profiling
             parts = (run.map(profile_block, file.blocks, how=how) for file in self.files)
-            each = [run.merged(merge_profiles, own, is_remote=run.is_remote) for own in parts]
-            self._profiles = [*each, run.merged(merge_profiles, each, is_remote=run.is_remote)]
-        return self._profiles
+            self._by_file = [run.merged(merge_profiles, p, is_remote=run.is_remote) for p in parts]
+        return self._by_file
 
     def settle_styles(self, columns: Mapping[int, Column], is_model: bool = False) -> list[Styles]:
         """Tells each block how its file writes these columns."""
         run, columns = self.executor, {at: c for at, c in columns.items() if c.has_style}
-        profiles = self._profiled()[:-1]
+        profiles = self._file_profiles()
         found = run.results(run.map(_weigh, profiles, columns=columns, options=self.options))
         styles: list[Styles] = [{} for _ in self.files]
         for at, column in columns.items():
